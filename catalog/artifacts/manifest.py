@@ -1,0 +1,104 @@
+"""`manifest.json`: everything that a project declares."""
+
+from typing import Any
+
+import msgspec
+from msgspec import field
+
+from catalog.artifacts.metadata import Metadata, Record
+from catalog.artifacts.nodes import (
+    DocsBlock,
+    Exposure,
+    GraphNode,
+    Group,
+    Macro,
+    Metric,
+    Node,
+    SavedQuery,
+    SemanticModel,
+    Source,
+    UnitTest,
+)
+
+GRAPH_SECTIONS = (
+    "nodes", "sources", "exposures", "metrics", "semantic_models", "saved_queries", "unit_tests", "functions",
+)  # fmt: skip
+
+
+class ManifestMetadata(Metadata, kw_only=True):
+    project_name: str | None = None
+    project_id: str | None = None
+    adapter_type: str | None = None
+    send_anonymous_usage_stats: bool | None = False
+    quoting: dict[str, bool | None] | None = None
+
+
+class Manifest(Record, kw_only=True):
+    metadata: ManifestMetadata = field(default_factory=ManifestMetadata)
+    nodes: dict[str, Node] = {}
+    sources: dict[str, Source] = {}
+    macros: dict[str, Macro] = {}
+    docs: dict[str, DocsBlock] = {}
+    exposures: dict[str, Exposure] = {}
+    metrics: dict[str, Metric] = {}
+    groups: dict[str, Group] = {}
+    selectors: dict[str, Any] = {}
+    disabled: dict[str, list[Any]] = {}  # graph nodes of any kind; only their ids matter once read
+    saved_queries: dict[str, SavedQuery] = {}
+    semantic_models: dict[str, SemanticModel] = {}
+    unit_tests: dict[str, UnitTest] = {}
+    functions: dict[str, Node] = {}
+
+    def graph_nodes(self) -> dict[str, GraphNode]:
+        """Every member of the DAG, by id."""
+        return {id_: node for section in GRAPH_SECTIONS for id_, node in getattr(self, section).items()}
+
+    def published(self) -> dict[str, Any]:
+        """The manifest in the shape of dbt's schema, with the maps that it derives from the nodes."""
+        document = msgspec.structs.asdict(self)
+        for section in GRAPH_SECTIONS:
+            document[section] = {id_: published_node(node) for id_, node in document[section].items()}
+        document["disabled"] = {id_: list(map(published_node, nodes)) for id_, nodes in self.disabled.items()}
+        nodes = self.graph_nodes()
+        children: dict[str, list[str]] = {id_: [] for id_ in nodes}
+        members: dict[str, list[str]] = {group.name: [] for group in self.groups.values()}
+        for id_, node in sorted(nodes.items()):
+            for parent in node.depends_on.nodes:
+                children.get(parent, []).append(id_)
+            members.get(node.group or "", []).append(id_)
+        parents = {id_: sorted(node.depends_on.nodes) for id_, node in nodes.items()}
+        return document | {"parent_map": parents, "child_map": children, "group_map": members}
+
+
+# Our records share fields across kinds of node, and dbt's schema refuses those that a kind lacks.
+_ONLY_FOR = {
+    "model": "access constraints version latest_version deprecation_date primary_key time_spine",
+    "generic_test": "test_metadata column_name file_key_name attached_node",
+    "seed": "root_path",
+    "operation": "index",
+    "function": "arguments returns",
+}
+_NOT_FOR = {
+    "seed": "language refs sources metrics functions compiled compiled_code compiled_path extra_ctes "
+    "extra_ctes_injected contract",
+    "source": "group refs sources metrics depends_on",
+    "exposure": "group",
+    "semantic_model": "tags meta sources metrics",
+    "saved_query": "meta sources metrics",
+    "unit_test": "tags meta group unrendered_config refs sources metrics",
+}
+_omitted: dict[str, list[str]] = {}
+
+
+def published_node(node: GraphNode) -> dict[str, Any]:
+    """A node with just the fields that dbt gives its kind."""
+    kind = "generic_test" if getattr(node, "test_metadata", None) else node.resource_type
+    if kind not in _omitted:
+        others = [fields for owner, fields in _ONLY_FOR.items() if owner != kind and isinstance(node, Node)]
+        _omitted[kind] = " ".join([_NOT_FOR.get(kind, ""), *others]).split()
+    fields = msgspec.structs.asdict(node)
+    for name in _omitted[kind]:
+        del fields[name]
+    if kind == "seed":
+        fields["depends_on"] = {"macros": node.depends_on.macros}
+    return fields

@@ -1,0 +1,30 @@
+"""The header that every dbt artifact starts with."""
+
+from datetime import UTC, datetime
+
+import msgspec
+
+# The dbt Core release whose behaviour and formats Catalog follows.
+DBT_VERSION = "1.11.0"
+
+
+class Record(msgspec.Struct, kw_only=True, gc=False):
+    """Records form trees, never cycles, so the garbage collector needn't track them."""
+
+
+class Metadata(Record, kw_only=True):
+    dbt_schema_version: str = ""
+    dbt_version: str = DBT_VERSION
+    generated_at: str = ""
+    invocation_id: str | None = None
+    invocation_started_at: str | None = None
+    env: dict[str, str] = {}
+
+
+def schema_url(artifact: str, version: int) -> str:
+    return f"https://schemas.getdbt.com/dbt/{artifact}/v{version}.json"
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    """A moment, by default now, as dbt spells it."""
+    return (moment or datetime.now(UTC)).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")

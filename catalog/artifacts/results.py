@@ -1,0 +1,60 @@
+"""`run_results.json` and `sources.json`: what a command did."""
+
+from typing import Any
+
+from msgspec import field
+
+from catalog.artifacts.metadata import Metadata, Record
+from catalog.artifacts.nodes import Freshness
+
+FAILED = frozenset({"error", "fail", "runtime error", "partial success"})
+
+
+class Timing(Record):
+    name: str
+    started_at: str | None = None
+    completed_at: str | None = None
+
+
+class RunResult(Record, kw_only=True):
+    unique_id: str
+    status: str
+    message: str | None = None
+    failures: int | None = None
+    timing: list[Timing] = []
+    thread_id: str = ""
+    execution_time: float = 0.0
+    adapter_response: dict[str, Any] = {}
+    compiled: bool | None = None
+    compiled_code: str | None = None
+    relation_name: str | None = None
+    batch_results: dict[str, Any] | None = None
+
+
+class RunResults(Record, kw_only=True):
+    metadata: Metadata = field(default_factory=Metadata)
+    results: list[RunResult] = []
+    elapsed_time: float = 0.0
+    args: dict[str, Any] = {}  # `which` names the command
+
+
+class FreshnessResult(Record, kw_only=True, omit_defaults=True):
+    """A measurement or, with the status `runtime error`, just the error."""
+
+    unique_id: str
+    status: str
+    error: str | int | None = None
+    max_loaded_at: str | None = None
+    snapshotted_at: str | None = None
+    max_loaded_at_time_ago_in_s: float | None = None
+    criteria: Freshness | None = None
+    adapter_response: dict[str, Any] | None = None
+    timing: list[Timing] | None = None
+    thread_id: str | None = None
+    execution_time: float | None = None
+
+
+class FreshnessResults(Record, kw_only=True):
+    metadata: Metadata = field(default_factory=Metadata)
+    results: list[FreshnessResult] = []
+    elapsed_time: float = 0.0

@@ -1,0 +1,1 @@
+"""What an analyst asks, answered once for the portal and the look-ups."""

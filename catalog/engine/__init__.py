@@ -1,0 +1,1 @@
+"""Compiles, schedules, materializes and tests a project's nodes."""

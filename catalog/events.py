@@ -1,0 +1,27 @@
+"""What a command has to say while it runs. The command line prints events; the API hands them over."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import msgspec
+
+Level = Literal["debug", "info", "warn", "error"]
+Kind = Literal["message", "output", "plan", "started", "finished"]
+
+
+class Event(msgspec.Struct, frozen=True):
+    message: str
+    level: Level = "info"
+    # `output` is a command's answer, printed bare. `plan` announces `total` nodes, each of which
+    # is then `started` (unless skipped) and `finished`.
+    kind: Kind = "message"
+    unique_id: str | None = None
+    status: str | None = None
+    total: int | None = None
+
+
+Report = Callable[[Event], None]
+
+
+def ignore(event: Event) -> None:
+    """The report of a caller who asked for none."""

@@ -1,0 +1,1 @@
+"""The DAG and dbt's selector language."""

@@ -1,0 +1,1 @@
+"""Column lineage from SQL and the columns of its parents."""

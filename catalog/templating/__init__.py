@@ -1,0 +1,1 @@
+"""dbt's Jinja: the environment, the context, macros and their dispatch."""

@@ -1,0 +1,1 @@
+"""One module per warehouse: connect, name things, DDL, introspect."""

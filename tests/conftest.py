@@ -1,0 +1,16 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """CI installs everything that a suite needs, so a skip there is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("CATALOG_TESTS_REQUIRE_ALL"):
+        report.outcome = "failed"
+    return report
