@@ -1,0 +1,121 @@
+"""Mapping a function over many items on every core.
+
+Workers are fresh interpreters that import only the function's module. multiprocessing would be unsafe
+in someone else's program: `fork` copies a process whose threads hold locks, `spawn` runs the caller's
+script again, and a daemonic process, as in Airflow or Celery, may use neither.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, Self, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_MAX_PROCESSES = 8
+_CHUNKS_PER_PROCESS = 8
+
+
+def parallel_map(function: Callable[[T], R], items: Sequence[T], *, items_per_process: int = 200) -> list[R]:
+    """`function` must be importable by name, or a `partial` of such a function; items must pickle.
+
+    A worker takes some tenths of a second to start: `items_per_process` is how many items repay that.
+    """
+    with Pool(len(items) // items_per_process) as pool:
+        return pool.map(function, items)
+
+
+class Pool:
+    """Up to `processes` processes, this one included, for work that comes in several rounds."""
+
+    def __init__(self, processes: int) -> None:
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        self._workers = [_Worker() for _ in range(min(processes, cores, _MAX_PROCESSES) - 1)]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for worker in self._workers:
+            worker.stop()
+
+    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        if not self._workers or len(items) < 2:
+            return [function(item) for item in items]
+        size = max(1, len(items) // (_CHUNKS_PER_PROCESS * (len(self._workers) + 1)))
+        starts = range(0, len(items), size)
+        waiting = deque(starts)
+        done: dict[int, list[R]] = {}
+
+        def run_here(start: int) -> list[R]:
+            return [function(item) for item in items[start : start + size]]
+
+        def feed(worker: _Worker) -> None:
+            with suppress(IndexError, *_Worker.FAILURES):
+                while True:
+                    start = waiting.popleft()
+                    done[start] = worker.run(function, items[start : start + size])
+
+        with ThreadPoolExecutor(len(self._workers)) as feeders:
+            feeding = [feeders.submit(feed, worker) for worker in self._workers]
+            try:
+                while (start := _take(waiting)) is not None:
+                    done[start] = run_here(start)
+            finally:
+                waiting.clear()
+        for future in feeding:
+            future.result()
+        # What a worker failed at is run again here, so that an error arrives whole, with its traceback.
+        return [result for start in starts for result in done.get(start) or run_here(start)]
+
+
+def _take(waiting: deque[int]) -> int | None:
+    try:
+        return waiting.pop()
+    except IndexError:
+        return None
+
+
+class _Worker:
+    FAILURES = (OSError, EOFError, pickle.UnpicklingError)
+
+    def __init__(self) -> None:
+        # -P and the path: a project's own files must not shadow the modules that this process imported.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        )
+
+    def run(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        assert self._process.stdin and self._process.stdout
+        self._process.stdin.write(pickle.dumps((function, items), pickle.HIGHEST_PROTOCOL))
+        self._process.stdin.flush()
+        results: list[R] = pickle.load(self._process.stdout)
+        return results
+
+    def stop(self) -> None:
+        with suppress(OSError), self._process:
+            self._process.kill()
+
+
+def _serve() -> None:
+    requests, replies = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr  # a stray print must not corrupt a reply
+    while requests.peek(1):  # type: ignore[attr-defined]
+        function: Callable[[Any], Any]
+        function, items = pickle.load(requests)
+        replies.write(pickle.dumps([function(item) for item in items], pickle.HIGHEST_PROTOCOL))
+        replies.flush()
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,36 @@
+import pytest
+
+from catalog.cache import Cache, content_key
+
+
+def filled(path):
+    cache = Cache(path, list[str])
+    cache.put(content_key("a"), ["first"])
+    cache.put(content_key("b"), ["second"])
+    cache.save()
+    return path
+
+
+def test_keeps_only_what_the_last_run_used(tmp_path):
+    path = filled(tmp_path / "store")
+    cache = Cache(path, list[str])
+    assert cache.get(content_key("a")) == ["first"]
+    cache.save()
+    assert Cache(path, list[str]).get(content_key("a")) == ["first"]
+    assert Cache(path, list[str]).get(content_key("b")) is None
+
+
+@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-3], lambda b: b.replace(b"first", b"worst")])
+def test_a_damaged_file_reads_as_empty(tmp_path, damage):
+    path = filled(tmp_path / "store")
+    path.write_bytes(damage(path.read_bytes()))
+    assert Cache(path, list[str]).get(content_key("a")) is None
+    assert Cache(filled(path), list[str]).get(content_key("a")) == ["first"]
+
+
+def test_a_value_of_another_type_is_a_miss(tmp_path):
+    assert Cache(filled(tmp_path / "store"), int).get(content_key("a")) is None
+
+
+def test_keys_tell_where_one_input_ends():
+    assert content_key("ab", "c") != content_key("a", "bc")
