@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -110,8 +110,7 @@ class _Worker:
 def _serve() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr  # a stray print must not corrupt a reply
-    while requests.peek(1):  # type: ignore[attr-defined]
-        function: Callable[[Any], Any]
+    while True:  # until the parent kills this process, or its end of the pipe closes
         function, items = pickle.load(requests)
         replies.write(pickle.dumps([function(item) for item in items], pickle.HIGHEST_PROTOCOL))
         replies.flush()
