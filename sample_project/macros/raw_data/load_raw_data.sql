@@ -1,0 +1,28 @@
+{#
+    Returns statements and runs none, so that compiling the project changes nothing.
+    Tables are kept once made: dropping one would take the staging views with it on some warehouses.
+#}
+{% macro load_raw_data() %}
+    {%- set raw_schema = target.schema ~ '_raw' -%}
+    {%- set loads = [
+        ('customers', raw_customers(), 2),
+        ('products', raw_products(), 2),
+        ('orders', raw_orders(), 1),
+        ('order_items', raw_order_items(), 1),
+        ('order_returns', raw_order_returns(), 1),
+        ('payments', raw_payments(raw_schema), 3),
+        ('ad_spend', raw_ad_spend(), 6),
+        ('stock_counts', raw_stock_counts(), 100),
+    ] -%}
+
+    create schema if not exists {{ raw_schema }}
+    {%- for name, query, hours_ago in loads %};
+
+    create table if not exists {{ raw_schema }}.{{ name }} as
+    select generated_rows.*, {{ dbt.current_timestamp() }} as loaded_at
+    from ({{ query }}) generated_rows;
+
+    update {{ raw_schema }}.{{ name }}
+    set loaded_at = {{ dbt.dateadd('hour', -hours_ago, dbt.current_timestamp()) }}
+    {%- endfor %}
+{% endmacro %}

@@ -1,0 +1,46 @@
+models:
+  - name: customer_segments
+    description: The customers whom we may email, each in one segment for campaigns.
+    config:
+      tags: [pii]
+    columns:
+      - name: customer_id
+        description: The customer's account number.
+        data_tests:
+          - unique
+          - relationships:
+              arguments: {to: ref('dim_customers'), field: customer_id}
+      - name: email
+        description: The address that campaigns go to.
+      - name: customer_lifetime_value
+        description: "{{ doc('customer_lifetime_value') }}"
+      - name: segment
+        description: >
+          `vip` has spent $2,000 or more, `regular` has completed three orders or more, `occasional`
+          one or two, and `prospect` none.
+        data_tests:
+          - accepted_values:
+              arguments:
+                values: [vip, regular, occasional, prospect]
+
+  - name: channel_performance
+    description: One row for each way in which customers find us, with what it costs and what it brings in.
+    config:
+      meta:
+        synonyms: [attribution, acquisition]
+    columns:
+      - name: signup_channel
+        data_tests: [unique, not_null]
+      - name: customer_count
+        description: How many customers signed up through the channel.
+      - name: lifetime_revenue
+        description: The lifetime value of those customers, added up, in dollars.
+      - name: ad_spend
+        description: All that we have spent on the channel, in dollars.
+      - name: cost_per_customer
+        description: Advertising spend for each customer, in dollars. Empty for an unpaid channel.
+        config:
+          meta:
+            synonyms: [cac, customer acquisition cost]
+      - name: return_on_ad_spend
+        description: Dollars of lifetime revenue for each dollar of advertising. Empty for an unpaid channel.

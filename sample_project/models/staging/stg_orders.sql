@@ -1,0 +1,9 @@
+select
+    id as order_id,
+    customer_id,
+    store_id,
+    lower(status) as status,
+    is_test as is_test_order,
+    created_at as ordered_at,
+    cast(created_at as date) as order_date
+from {{ source('shop', 'orders') }}
