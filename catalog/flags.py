@@ -1,0 +1,42 @@
+"""What a command was asked to do. The names are dbt's, on the command line and in `run_results.json`."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+
+class Flags(msgspec.Struct, kw_only=True, frozen=True):
+    which: str = "parse"
+    # Where things are
+    project_dir: str | None = None
+    profiles_dir: str | None = None
+    profile: str | None = None
+    target: str | None = None
+    target_path: str | None = None
+    vars: dict[str, Any] = {}
+    threads: int | None = None
+    # Which nodes
+    select: list[str] = []
+    exclude: list[str] = []
+    selector: str | None = None
+    resource_types: list[str] = []
+    exclude_resource_types: list[str] = []
+    indirect_selection: str | None = None
+    state: str | None = None
+    defer: bool = False
+    defer_state: str | None = None
+    favor_state: bool = False
+    # How to run them
+    full_refresh: bool = False
+    fail_fast: bool = False
+    empty: bool = False
+    store_failures: bool = False
+    event_time_start: datetime | None = None
+    event_time_end: datetime | None = None
+    warn_error: bool = False
+    version_check: bool = True
+    write_json: bool = True
+    # run-operation
+    macro: str | None = None
+    args: dict[str, Any] = {}
