@@ -1,14 +1,26 @@
 """From artifacts to a portal."""
 
+import webbrowser
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from catalog.artifacts.lineage import Lineage
 from catalog.artifacts.reading import Artifacts
 from catalog.artifacts.writing import write
-from catalog.events import Report, ignore
-from catalog.lineage.project import trace_project
+from catalog.dictionary.building import build_dictionary
+from catalog.dictionary.wording import count
+from catalog.events import Event, Report, ignore
+from catalog.files import write_atomically
+from catalog.portal.addresses import SiteFile
+from catalog.portal.folder import write_site
+from catalog.portal.publishing import publish
+from catalog.portal.rendering import Renderer
+from catalog.portal.settings import read_settings
+from catalog.portal.single_file import bundle
+from catalog.portal.site import site_files
 
 
 class DocsOptions(msgspec.Struct, kw_only=True, frozen=True):
@@ -20,7 +32,72 @@ class DocsOptions(msgspec.Struct, kw_only=True, frozen=True):
     asset_dirs: tuple[Path, ...] = ()
     settings: dict[str, Any] = {}  # the `catalog_site` var, as written
 
+    @property
+    def site(self) -> Path:
+        return self.site_dir or self.target_path / "site"
+
 
 def make_portal(artifacts: Artifacts, options: DocsOptions, report: Report = ignore) -> None:
+    """Writes `lineage.json`, the site and, if asked, `static_index.html`."""
+    from catalog.lineage.project import trace_project
+
+    settings = read_settings(options.settings, options.project_dir or Path())
     lineage = trace_project(artifacts, options.target_path / "cache")
     write(options.target_path / "lineage.json", lineage)
+    report(Event(_traced(lineage)))
+
+    dictionary = build_dictionary(artifacts, lineage, options.selected)
+    files: Iterable[SiteFile] = site_files(dictionary, settings, options.asset_dirs)
+    if options.static:
+        files = list(files)
+        single_file = options.target_path / "static_index.html"
+        write_atomically(single_file, bundle(files, Renderer(dictionary, settings)))
+        report(Event(f"Wrote the portal as one file to {single_file}"))
+    written = write_site(options.site, files)
+    report(
+        Event(
+            f"Wrote the portal to {options.site} ({count(written.files, 'file')}, {written.changed:,} changed)"
+        )
+    )
+
+
+def serve_portal(
+    site_dir: Path,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8080,
+    open_browser: bool = True,
+    report: Report = ignore,
+) -> None:
+    """Serves the site until interrupted."""
+    from catalog.portal.server import serve
+
+    def announce(url: str) -> None:
+        report(Event(f"Serving the portal at {url} (Ctrl+C stops it)"))
+        if open_browser:
+            webbrowser.open(url)
+
+    serve(site_dir, host, port, announce)
+
+
+def publish_portal(
+    site_dir: Path,
+    *,
+    repository: Path,
+    branch: str = "gh-pages",
+    remote: str | None = None,
+    message: str | None = None,
+    report: Report = ignore,
+) -> None:
+    """Commits the site to `branch` and, given a remote, pushes it."""
+    commit, is_new = publish(site_dir, repository, branch, remote, message or "Publish the portal")
+    done = f"Committed the portal to {branch}" if is_new else f"The portal on {branch} is up to date"
+    report(Event(f"{done} ({commit[:8]}){' and pushed' if remote else ''}"))
+
+
+def _traced(lineage: Lineage) -> str:
+    nodes = lineage.nodes.values()
+    columns = sum(column.kind != "unknown" for node in nodes for column in node.columns.values())
+    incomplete = sum(node.status != "complete" for node in nodes)
+    caveat = f"; the lineage of {incomplete:,} is incomplete, and their pages say why" if incomplete else ""
+    return f"Traced {count(columns, 'column')} in {count(len(nodes), 'model')}{caveat}"

@@ -1,0 +1,119 @@
+"""Artifacts and lineage to the dictionary."""
+
+from collections.abc import Set
+
+from catalog.artifacts.lineage import Lineage
+from catalog.artifacts.manifest import Manifest
+from catalog.artifacts.nodes import GraphNode, Node, Tabular
+from catalog.artifacts.reading import Artifacts
+from catalog.dictionary.checks import Checks
+from catalog.dictionary.columns import Columns, Linker, gather_columns
+from catalog.dictionary.describing import describe_macro, describe_node
+from catalog.dictionary.entries import Dictionary, Entry
+from catalog.dictionary.health import assess
+from catalog.dictionary.keys import mark_keys
+from catalog.dictionary.layers import layers_in_order
+from catalog.dictionary.references import References
+from catalog.graph.dag import Cycle, Dag
+
+_WITHOUT_ENTRY = ("test", "unit_test", "operation", "sql_operation")
+# Adapters that others build on ship their macros too.
+_BUILT_IN_PACKAGES = ("dbt", "dbt_postgres", "dbt_spark", "dbt_fabric")
+
+
+def build_dictionary(artifacts: Artifacts, lineage: Lineage, selected: Set[str] | None = None) -> Dictionary:
+    """With `selected`, no name, column or description of any other node is in the result."""
+    manifest = artifacts.manifest
+    nodes = {id_: n for id_, n in manifest.graph_nodes().items() if n.resource_type not in _WITHOUT_ENTRY}
+    dag, order = _graph(nodes, lineage)
+    groups = {group.name: group for group in manifest.groups.values()}
+    published = [id_ for id_ in order if selected is None or id_ in selected]
+    entries = {id_: describe_node(nodes[id_], artifacts, groups) for id_ in published}
+
+    _add_edges(entries, dag, lineage)
+    tables = _add_columns(entries, nodes, artifacts, lineage)
+    references = References(manifest)
+    checks = Checks(artifacts, references)
+    checks.attach(tables, lineage)
+    for id_ in tables:
+        if isinstance(node := nodes[id_], Tabular):
+            mark_keys(
+                node, checks.about.get(id_, []), artifacts.warehouse.relations.get(id_), tables, references
+            )
+    assess(entries, nodes, dag, order, checks, artifacts)
+
+    project = manifest.metadata.project_name or next((entry.package for entry in entries.values()), "project")
+    blocks = {(doc.package_name, doc.name): doc.block_contents for doc in manifest.docs.values()}
+    overviews = {
+        name: text for (package, name), text in sorted(blocks.items(), key=lambda b: b[0][0] == project)
+    }
+    packages = {entry.package for entry in entries.values()}
+    return Dictionary(
+        project=project,
+        adapter=manifest.metadata.adapter_type,
+        generated_at=manifest.metadata.generated_at,
+        overview=blocks.get((project, "__overview__"), ""),
+        package_overviews={name: overviews[f"__{name}__"] for name in packages if f"__{name}__" in overviews},
+        layers=layers_in_order(entries),
+        entries=entries | _macros(entries, nodes, manifest, only_called=selected is not None),
+    )
+
+
+def _graph(nodes: dict[str, GraphNode], lineage: Lineage) -> tuple[Dag, list[str]]:
+    """SQL that names a table without `ref` depends on it all the same, even in a circle."""
+    undeclared = {id_: [p for p in n.undeclared_parents if p != id_] for id_, n in lineage.nodes.items()}
+    dag = Dag({id_: [*node.depends_on.nodes, *undeclared.get(id_, ())] for id_, node in nodes.items()})
+    try:
+        return dag, dag.order()
+    except Cycle:
+        return dag, Dag.of(nodes).order()
+
+
+def _add_edges(entries: dict[str, Entry], dag: Dag, lineage: Lineage) -> None:
+    transparent = {id_ for id_, traced in lineage.nodes.items() if traced.status == "complete"}
+    transparent.update(id_ for id_, reads in lineage.consumers.items() if reads)
+    for id_, entry in entries.items():
+        entry.parents = sorted(parent for parent in dag.parents[id_] if parent in entries)
+        entry.children = sorted(child for child in dag.children[id_] if child in entries)
+        entry.opaque_children = [child for child in entry.children if child not in transparent]
+        entry.withheld_parents = len(dag.parents[id_]) - len(entry.parents)
+        entry.withheld_children = len(dag.children[id_]) - len(entry.children)
+
+
+def _add_columns(
+    entries: dict[str, Entry], nodes: dict[str, GraphNode], artifacts: Artifacts, lineage: Lineage
+) -> dict[str, Columns]:
+    tables = {
+        id_: gather_columns(entry, node, artifacts.catalog.table(id_), lineage.nodes.get(id_))
+        for id_, entry in entries.items()
+        if isinstance(node := nodes[id_], Tabular)
+    }
+    linker = Linker(tables)
+    for id_, entry in entries.items():
+        if traced := lineage.nodes.get(id_):
+            node = nodes[id_]
+            entry.lineage, entry.problems = traced.status, traced.problems
+            linker.link(entry, traced, has_contract=isinstance(node, Node) and node.contract.enforced)
+        linker.link_consumer(id_, lineage.consumers.get(id_, ()))
+    return tables
+
+
+def _macros(
+    entries: dict[str, Entry], nodes: dict[str, GraphNode], manifest: Manifest, *, only_called: bool
+) -> dict[str, Entry]:
+    """The project's and its packages' macros, each knowing its callers."""
+    built_in = {*_BUILT_IN_PACKAGES, f"dbt_{manifest.metadata.adapter_type}"} - {
+        manifest.metadata.project_name
+    }
+    written = {id_: macro for id_, macro in manifest.macros.items() if macro.package_name not in built_in}
+    macros = {} if only_called else {id_: describe_macro(macro) for id_, macro in written.items()}
+    callers = [*entries.values(), *macros.values()]
+    for caller in callers:  # which grows, as macros call others
+        calls = (nodes.get(caller.id) or written[caller.id]).depends_on.macros
+        caller.details.macros = [id_ for id_ in dict.fromkeys(calls) if id_ in written and id_ != caller.id]
+        for id_ in caller.details.macros:
+            if id_ not in macros:
+                macros[id_] = describe_macro(written[id_])
+                callers.append(macros[id_])
+            macros[id_].details.callers.append(caller.id)
+    return macros

@@ -1,0 +1,83 @@
+"""Puts each test on the entries and columns that it checks."""
+
+from collections import defaultdict
+
+from catalog.artifacts.lineage import Lineage
+from catalog.artifacts.nodes import GraphNode, Node
+from catalog.artifacts.reading import Artifacts
+from catalog.dictionary.columns import Columns
+from catalog.dictionary.entries import Test, TestDetails
+from catalog.dictionary.references import References
+
+NEVER_RUN = "never run"
+
+
+class Checks:
+    """The project's tests, by the node that each is about."""
+
+    def __init__(self, artifacts: Artifacts, references: References) -> None:
+        self._artifacts = artifacts
+        manifest = artifacts.manifest
+        self.about: dict[str, list[GraphNode]] = defaultdict(list)
+        self._subjects: list[tuple[GraphNode, list[str]]] = []
+        tests = [node for node in manifest.nodes.values() if node.resource_type == "test"]
+        for test in [*tests, *manifest.unit_tests.values()]:
+            subjects = _subjects(test, references)
+            self._subjects.append((test, subjects))
+            for subject in subjects:
+                self.about[subject].append(test)
+
+    def summary(self, test: GraphNode) -> Test:
+        id_ = test.unique_id
+        outcome = self._artifacts.outcomes.get(id_)
+        status = (
+            "error" if id_ in self._artifacts.compile_errors else outcome.status if outcome else NEVER_RUN
+        )
+        if isinstance(test, Node) and test.test_metadata:
+            return Test(id_, test.name, test.test_metadata.name, status, tested_column(test), outcome=outcome)
+        return Test(id_, test.name, test.name, status, outcome=outcome)
+
+    def attach(self, tables: dict[str, Columns], lineage: Lineage) -> None:
+        """A test that reads an unpublished node would give away its name and columns, so it is left out."""
+        for test, subjects in self._subjects:
+            parents = dict.fromkeys([*subjects, *test.depends_on.nodes])
+            if not all(parent in tables for parent in parents):
+                continue
+            id_, details = test.unique_id, self._details(test)
+            reads = [(ref.node, ref.column) for ref in lineage.consumers.get(id_, ())]
+            for parent in parents:
+                table, summary = tables[parent], self.summary(test)
+                if parent not in subjects:
+                    summary.own, summary.column = False, None
+                elif summary.column:
+                    [summary.column] = table.spell([summary.column])
+                    reads.append((parent, summary.column))
+                table.entry.tests.append(summary)
+                table.entry.details.tests[id_] = details
+            for node, name in reads:
+                column = tables[node].find(name) if node and node in parents else None
+                if column and id_ not in column.tests:
+                    column.tests += (id_,)
+
+    def _details(self, test: GraphNode) -> TestDetails:
+        sql = (test.compiled_code or test.raw_code) if isinstance(test, Node) else ""
+        error = self._artifacts.compile_errors.get(test.unique_id)
+        severity = str(test.config.get("severity") or "error").lower()
+        return TestDetails(sql.strip(), error or test.description, severity)
+
+
+def tested_column(test: Node) -> str | None:
+    name = test.column_name or (test.test_metadata and test.test_metadata.kwargs.get("column_name"))
+    return name if isinstance(name, str) else None
+
+
+def _subjects(test: GraphNode, references: References) -> list[str]:
+    """A generic test is about the node that declares it, and a singular one about all that it reads."""
+    parents = test.depends_on.nodes
+    if not isinstance(test, Node):
+        return parents[:1]
+    if not test.test_metadata:
+        return list(dict.fromkeys(parents))
+    # dbt leaves `attached_node` empty for a source's tests.
+    subject = test.attached_node or references.resolve(test.test_metadata.kwargs.get("model"))
+    return [subject] if subject else parents[-1:]

@@ -1,0 +1,144 @@
+"""A node's columns: what the warehouse, the SQL and the property files each say, joined by name."""
+
+from collections.abc import Iterable
+
+from catalog.artifacts.catalog import CatalogTable
+from catalog.artifacts.lineage import ColumnRef, NodeLineage
+from catalog.artifacts.nodes import Tabular
+from catalog.dictionary.entries import Clause, Column, Entry, Use
+
+_COPIES = ("passthrough", "rename")
+
+
+class Columns:
+    """Finds an entry's columns by name, however a property file spells or quotes it."""
+
+    def __init__(self, entry: Entry, *, complete: bool) -> None:
+        self.entry = entry
+        self.complete = complete  # whether a name that isn't here is known not to exist
+        self.exact = {column.name: column for column in entry.columns}
+        self._folded: dict[str, Column] = {}
+
+    def find(self, name: str) -> Column | None:
+        if column := self.exact.get(name):
+            return column
+        if not self._folded:
+            self._folded = {known.lower(): column for known, column in self.exact.items()}
+        bare = name.strip('"`[]')
+        return self.exact.get(bare) or self._folded.get(bare.lower())
+
+    def add(self, name: str) -> Column:
+        column = self.exact[name] = Column(name)
+        if self._folded:
+            self._folded[name.lower()] = column
+        self.entry.columns.append(column)
+        return column
+
+    def spell(self, names: Iterable[str]) -> list[str]:
+        return [column.name if (column := self.find(name)) else name for name in names]
+
+
+def gather_columns(
+    entry: Entry, node: Tabular, table: CatalogTable | None, lineage: NodeLineage | None
+) -> Columns:
+    built = sorted(table.columns.values(), key=lambda column: column.index) if table else []
+    entry.columns = [
+        Column(c.name, c.type, description=c.comment, from_comment=True)
+        if c.comment
+        else Column(c.name, c.type)
+        for c in built
+    ]
+    columns = Columns(entry, complete=bool(built) or (lineage is not None and lineage.status == "complete"))
+    if lineage:
+        _add_traced(columns, lineage, is_built=bool(built))
+    for documented in node.columns.values():
+        column = columns.find(documented.name)
+        if column is None:
+            is_field = columns.find(documented.name.partition(".")[0]) is not None  # of a struct
+            column = columns.add(documented.name)
+            if columns.complete and not is_field:
+                column.drift = "missing"
+        if description := documented.description.strip():
+            column.description, column.from_comment = description, False
+        column.type = column.type or documented.data_type or ""
+        column.tags = documented.tags or documented.config.get("tags") or []
+        column.meta = documented.meta or documented.config.get("meta") or {}
+    return columns
+
+
+def _add_traced(columns: Columns, lineage: NodeLineage, *, is_built: bool) -> None:
+    for name, traced in lineage.columns.items():
+        column = columns.find(name)
+        if column is None:
+            column = columns.add(name)
+            column.drift = "not_built" if is_built else None
+        column.kind, column.sources, column.steps = traced.kind, traced.sources, traced.steps
+    for name in lineage.drift.no_longer_selected if lineage.drift else ():
+        if column := columns.find(name):
+            column.drift = "no_longer_selected"
+
+
+class Linker:
+    """Gives each column its uses, and the description that it inherits. Link parents first."""
+
+    def __init__(self, tables: dict[str, Columns]) -> None:
+        self._tables = tables
+
+    def link(self, entry: Entry, lineage: NodeLineage, *, has_contract: bool) -> None:
+        id_ = entry.id
+        required = {(ref.node, ref.column) for ref in lineage.required}
+        for column in entry.columns:
+            parents = []
+            for ref in column.sources:
+                parent = self.column(ref.node, ref.column) if ref.node != id_ else None
+                parents.append(parent)
+                if parent:
+                    is_required = has_contract or (ref.node, ref.column) in required
+                    parent.uses.append(Use(id_, "value", column.name, is_required))
+                elif self._is_withheld(ref.node):
+                    column.withheld = True
+            if column.kind in _COPIES and (not column.description or column.from_comment):
+                _inherit(column, parents)
+            if column.withheld:
+                column.sources = [ref for ref in column.sources if not self._is_withheld(ref.node)]
+
+        clauses: dict[tuple[str, str, int], Clause] = {}
+        for use in lineage.indirect:
+            clause = clauses.setdefault(
+                (use.role, use.sql, use.line), Clause(use.role, use.sql, use.line, [])
+            )
+            if not self._is_withheld(use.node):
+                clause.columns.append(ColumnRef(use.node, use.column, use.relation))
+        entry.clauses = sorted(clauses.values(), key=lambda clause: clause.line)
+
+        others = [(use.node, use.column, use.role) for use in lineage.indirect]
+        for node, name, role in dict.fromkeys(
+            [*others, *((u.node, u.column, u.role) for u in lineage.other_uses)]
+        ):
+            if node != id_ and (parent := self.column(node, name)):
+                parent.uses.append(Use(id_, role, None, (node, name) in required))
+
+    def link_consumer(self, id_: str, reads: Iterable[ColumnRef]) -> None:
+        for ref in reads:
+            if column := self.column(ref.node, ref.column):
+                column.uses.append(Use(id_, "reads", None, True))
+
+    def column(self, node: str | None, name: str) -> Column | None:
+        """Where nothing lists a table's columns, SQL that reads one is the evidence that it exists."""
+        table = self._tables.get(node) if node else None
+        if table is None:
+            return None
+        return table.exact.get(name) or table.find(name) or (None if table.complete else table.add(name))
+
+    def _is_withheld(self, node: str | None) -> bool:
+        return node is not None and node not in self._tables
+
+
+def _inherit(column: Column, parents: list[Column | None]) -> None:
+    """The branches of a union must agree, and a column's own comment outranks only another comment."""
+    first = parents[0] if parents else None
+    if first is None or not first.description or (column.description and first.from_comment):
+        return
+    if len(parents) == 1 or all(parent and parent.description == first.description for parent in parents):
+        column.description, column.from_comment = first.description, first.from_comment
+        column.inherited_from = first.inherited_from or column.sources[0]

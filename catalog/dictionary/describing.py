@@ -1,0 +1,129 @@
+"""A manifest's node or macro as an entry, before it has edges, columns or health."""
+
+import re
+from typing import Any
+
+from catalog.artifacts.catalog import CatalogTable
+from catalog.artifacts.nodes import Exposure, GraphNode, Group, Macro, Node, Owner, Source, Tabular
+from catalog.artifacts.reading import Artifacts
+from catalog.dictionary.definitions import elements_of, facts_of
+from catalog.dictionary.entries import Details, Element, Entry
+from catalog.dictionary.layers import layer_of
+
+_COLOR = re.compile(r"#(?:[0-9a-fA-F]{3}){1,2}|[a-zA-Z]{3,20}")
+# Shown elsewhere on a page, or dbt's default for every node.
+_SHOWN_ELSEWHERE = frozenset(["enabled", "tags", "meta", "docs", "group", "contract", "access", "materialized", "freshness"])
+_DEFAULTS = {
+    "on_schema_change": "ignore",
+    "on_configuration_change": "apply",
+    "lookback": 1,
+    "delimiter": ",",
+}
+# The warehouses' adapters name their statistics differently.
+_ROW_STATS, _BYTE_STATS = ("row_count", "num_rows", "rows"), ("bytes", "num_bytes")
+
+
+def describe_node(node: GraphNode, artifacts: Artifacts, groups: dict[str, Group]) -> Entry:
+    id_, table = node.unique_id, artifacts.catalog.table(node.unique_id)
+    meta = {**getattr(node, "source_meta", {}), **(node.config.get("meta") or {}), **node.meta}
+    layer, stage = layer_of(node, meta.get("layer"))
+    group = node.group or node.config.get("group")
+    entry = Entry(
+        id=id_,
+        kind=node.resource_type,
+        name=_name(node),
+        label=getattr(node, "label", None) or "",
+        package=node.package_name,
+        path=node.original_file_path.replace("\\", "/"),
+        fqn=node.fqn,
+        layer=layer,
+        stage=stage,
+        materialized=node.materialized if node.resource_type == "model" else None,
+        description=node.description.strip(),
+        tags=list(dict.fromkeys([*node.tags, *strings(node.config.get("tags"))])),
+        synonyms=strings(meta.get("synonyms")),
+        owner=_owner(node, meta.get("owner"), groups.get(group or "")),
+        group=group,
+        details=Details(
+            facts=facts_of(node, table),
+            meta=meta,
+            config=_set_by_author(node.config),
+            elements=elements_of(node),
+            compile_error=artifacts.compile_errors.get(id_),
+            url=node.url if isinstance(node, Exposure) else None,
+        ),
+    )
+    if isinstance(node, Tabular) and node.relation_name:
+        entry.database, entry.schema, entry.relation = node.database, node.schema, node.relation_name
+    if isinstance(node, Node):
+        _add_code_and_docs_config(entry, node)
+    if table:
+        entry.rows, entry.bytes = _statistic(table, _ROW_STATS), _statistic(table, _BYTE_STATS)
+        if not entry.description and table.metadata.comment:
+            entry.description, entry.from_comment = table.metadata.comment, True
+    return entry
+
+
+def describe_macro(macro: Macro) -> Entry:
+    arguments = [Element("Arguments", a.name, a.type or "", "", a.description) for a in macro.arguments]
+    return Entry(
+        id=macro.unique_id,
+        kind="macro",
+        name=macro.name,
+        package=macro.package_name,
+        path=macro.original_file_path.replace("\\", "/"),
+        layer="macros",
+        stage="other",
+        description=macro.description.strip(),
+        hidden=not macro.docs.show,
+        details=Details(meta=macro.meta, source_code=macro.macro_sql, elements=arguments),
+    )
+
+
+def strings(value: object) -> list[str]:
+    """A setting that may be one value or a list of them."""
+    return [str(each) for each in (value if isinstance(value, list) else [value]) if each]
+
+
+def _name(node: GraphNode) -> str:
+    if isinstance(node, Source):
+        return f"{node.source_name}.{node.name}"
+    version = node.version if isinstance(node, Node) else None
+    return node.name if version is None else f"{node.name}.v{version}"
+
+
+def _add_code_and_docs_config(entry: Entry, node: Node) -> None:
+    configured = node.config.get("docs") or {}
+    color = node.docs.node_color or configured.get("node_color")
+    entry.hidden = not (node.docs.show and configured.get("show", True))
+    entry.color = color if isinstance(color, str) and _COLOR.fullmatch(color) else None
+    entry.sql = node.compiled_code or ""
+    entry.details.source_code, entry.details.language = node.raw_code, node.language
+
+
+def _owner(node: GraphNode, declared: object, group: Group | None) -> str | None:
+    if isinstance(node, Exposure):
+        return _contact(node.owner)
+    if isinstance(declared, dict):
+        declared = declared.get("name") or declared.get("email")
+    return ", ".join(strings(declared)) or (_contact(group.owner) if group else None)
+
+
+def _contact(owner: Owner) -> str | None:
+    return owner.name or ", ".join(strings(owner.email)) or None
+
+
+def _set_by_author(config: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: value
+        for key, value in config.items()
+        if (value or value is False) and key not in _SHOWN_ELSEWHERE and _DEFAULTS.get(key) != value
+    }
+
+
+def _statistic(table: CatalogTable, names: tuple[str, ...]) -> int | None:
+    for name in names:
+        if (statistic := table.stats.get(name)) and statistic.include:
+            digits = str(statistic.value).removesuffix(".0")
+            return int(digits) if digits.isdecimal() else None
+    return None

@@ -1,0 +1,195 @@
+"""The dictionary's records. An entry holds every fact about one node, and its edges one hop each way.
+
+Nothing here is transitive, so an entry can be stored and read alone: `trace` and `impact` walk a
+mapping of them, and the browser walks the same records as JSON, in which defaults are left out.
+"""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+from catalog.artifacts.history import Outcome
+from catalog.artifacts.lineage import ColumnRef, Kind, Problem, Status, Step
+
+# A project names its layers as it likes; the stage is what a layer is for, and picks its colour.
+Stage = Literal[
+    "source", "seed", "snapshot", "staging", "intermediate", "marts", "semantic", "exposure", "other"
+]
+HealthStatus = Literal["failing", "warning", "passing", "unknown"]
+Role = Literal["value", "filter", "join", "group", "order", "rows", "unused", "reads"]
+Drift = Literal["missing", "not_built", "no_longer_selected"]
+
+
+class Fact(Struct, gc=False, omit_defaults=True):
+    """The base of the records below."""
+
+
+class Use(Fact):
+    """What a child does with a column.
+
+    `value` is a direct edge, to the child's `column`. `filter`, `join`, `group`, `order` and `rows` are
+    indirect: they decide which rows the child has. A metric or semantic model `reads` it.
+    """
+
+    node: str
+    role: Role
+    column: str | None = None
+    required: bool = False  # the child fails without it; otherwise only a star carries it
+
+
+class Column(Fact):
+    name: str
+    type: str = ""
+    kind: Kind | None = None  # None where no SQL makes it, as in a source
+    sources: list[ColumnRef] = []
+    steps: list[Step] = []
+    uses: list[Use] = []
+    description: str = ""
+    inherited_from: ColumnRef | None = None  # the column on which the description was written
+    from_comment: bool = False  # the description is a comment in the warehouse
+    keys: tuple[str, ...] = ()  # of primary, foreign, unique and not_null
+    tests: tuple[str, ...] = ()  # ids among the entry's tests
+    tags: list[str] = []
+    meta: dict[str, Any] = {}
+    drift: Drift | None = None
+    withheld: bool = False  # some of its sources are not published
+
+
+class Clause(Fact):
+    """A condition or grouping that decides which rows a node has, and the parents' columns in it."""
+
+    role: Role
+    sql: str
+    line: int
+    columns: list[ColumnRef]
+
+
+class Relationship(Fact):
+    columns: list[str]
+    to: str
+    to_columns: list[str]  # empty if a constraint doesn't say
+    origin: Literal["test", "constraint", "warehouse"]
+
+
+class Test(Fact):
+    id: str
+    name: str
+    label: str  # short: "unique", or a singular test's name
+    status: str  # dbt's, or "never run"
+    column: str | None = None
+    own: bool = True  # False where the test is about another node, and only reads this one
+    outcome: Outcome | None = None
+
+
+class Alert(Fact):
+    """A reason not to trust a node, or anything built from it."""
+
+    node: str | None  # None if it isn't published
+    level: Literal["failing", "warning"]
+    text: str
+    at: str = ""
+
+
+class Health(Fact):
+    status: HealthStatus  # of the node itself; trouble upstream doesn't change it
+    summary: str = ""
+    result: Outcome | None = None  # the latest build or, of a source, freshness check
+    edited: bool = False  # the file has changed since that build
+    alerts: list[Alert] = []
+    upstream: list[Alert] = []  # the nearest few
+    upstream_count: int = 0
+
+
+class Element(Fact):
+    """A row of a definition: a measure, a dimension, an entity, a macro's argument."""
+
+    section: str
+    name: str
+    type: str = ""
+    expression: str = ""
+    description: str = ""
+
+
+class TestDetails(Fact):
+    sql: str = ""
+    description: str = ""
+    severity: str = "error"
+
+
+class Details(Fact):
+    """What only an entry's own page shows."""
+
+    facts: dict[str, str] = {}  # by label, in reading order
+    meta: dict[str, Any] = {}
+    config: dict[str, Any] = {}
+    source_code: str = ""
+    language: str = "sql"
+    compile_error: str | None = None
+    url: str | None = None
+    elements: list[Element] = []
+    tests: dict[str, TestDetails] = {}
+    macros: list[str] = []  # the published macros that it calls
+    callers: list[str] = []  # of a macro
+
+
+class Entry(Fact, kw_only=True):
+    id: str
+    kind: str  # dbt's resource type
+    name: str  # as look-ups take it: `orders`, `orders.v2`, `shop.raw_orders`
+    label: str = ""  # an exposure's or metric's name for people
+    package: str = ""
+    path: str = ""
+    fqn: list[str] = []
+    layer: str
+    stage: Stage
+    materialized: str | None = None
+    database: str | None = None
+    schema: str | None = None
+    relation: str | None = None
+    description: str = ""
+    from_comment: bool = False
+    tags: list[str] = []
+    synonyms: list[str] = []
+    owner: str | None = None
+    group: str | None = None
+    hidden: bool = False  # `docs: {show: false}`: part of lineage, but neither listed nor searched
+    color: str | None = None  # `node_color`, checked to be a name or a hex code
+    rows: int | None = None
+    bytes: int | None = None
+
+    parents: list[str] = []
+    children: list[str] = []
+    opaque_children: list[str] = []  # those of which it isn't fully known what columns they read
+    withheld_parents: int = 0  # how many more are not published
+    withheld_children: int = 0
+
+    columns: list[Column] = []
+    clauses: list[Clause] = []
+    lineage: Status | None = None
+    problems: list[Problem] = []
+    sql: str = ""  # compiled; the lines of steps and clauses count in it
+    primary_key: list[str] = []
+    relationships: list[Relationship] = []
+    tests: list[Test] = []
+    health: Health = field(default_factory=lambda: Health("unknown"))
+    details: Details = field(default_factory=Details)
+
+    def column(self, name: str) -> Column | None:
+        return next((column for column in self.columns if column.name == name), None)
+
+
+Entries = Mapping[str, Entry]  # by unique id
+
+
+class Dictionary(Fact, kw_only=True):
+    project: str
+    adapter: str | None = None
+    generated_at: str = ""
+    overview: str = ""  # the project's `__overview__` block
+    package_overviews: dict[str, str] = {}
+    layers: list[str] = []  # in the order that data flows through them
+    entries: dict[str, Entry] = {}  # parents before children; then macros, which have no edges
+
+    def listed(self) -> list[Entry]:
+        return [entry for entry in self.entries.values() if not entry.hidden]

@@ -1,0 +1,126 @@
+"""Can I trust it? A node's own results, and the trouble upstream of it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from catalog.artifacts.history import Outcome
+from catalog.artifacts.nodes import GraphNode, Node, Source
+from catalog.artifacts.reading import Artifacts
+from catalog.artifacts.results import FAILED
+from catalog.dictionary.checks import NEVER_RUN, Checks
+from catalog.dictionary.entries import Alert, Entries, Health, HealthStatus, Test
+from catalog.dictionary.wording import count
+from catalog.graph.dag import Dag
+
+NEAREST = 5  # how many alerts from upstream are named
+_GOOD = ("success", "pass", "no-op", "reused")
+
+
+def status_of(result: str) -> HealthStatus:
+    """What one of dbt's statuses means for trust. Skipped and never run are not passed."""
+    if result in FAILED:
+        return "failing"
+    return "warning" if result == "warn" else "passing" if result in _GOOD else "unknown"
+
+
+def assess(
+    entries: Entries,
+    nodes: dict[str, GraphNode],
+    dag: Dag,
+    order: list[str],
+    checks: Checks,
+    artifacts: Artifacts,
+) -> None:
+    """Walks unpublished nodes too: their trouble reaches what is published, without their names."""
+    alerts: list[Alert] = []
+    reaching: dict[str, int] = {}  # a bit for each alert at or above a node, so that diamonds count once
+    nearest: dict[str, dict[int, int]] = {}  # hops from the node, by alert
+    for id_ in order:
+        entry = entries.get(id_)
+        tests = [checks.summary(test) for test in checks.about.get(id_, ())]
+        named = {test.id for test in entry.tests} if entry else set()
+        health = _own_health(nodes[id_], tests, named, artifacts)
+        above, hops = 0, dict[int, int]()
+        for parent in dag.parents[id_]:
+            above |= reaching.get(parent, 0)
+            for alert, distance in nearest.get(parent, {}).items():
+                hops[alert] = min(distance + 1, hops.get(alert, distance + 1))
+        closest = sorted(hops, key=lambda alert: (hops[alert], alerts[alert].level, alert))[:NEAREST]
+        if entry:
+            health.upstream, health.upstream_count = [alerts[alert] for alert in closest], above.bit_count()
+            entry.health = health
+        nearest[id_] = {alert: hops[alert] for alert in closest}
+        for own in health.alerts:
+            above |= 1 << len(alerts)
+            nearest[id_][len(alerts)] = 0
+            alerts.append(own if entry else Alert(None, own.level, _ANONYMOUS[own.level], own.at))
+        reaching[id_] = above
+
+
+_ANONYMOUS = {"failing": "has a failure", "warning": "has a warning"}
+
+
+def _own_health(node: GraphNode, tests: list[Test], named: set[str], artifacts: Artifacts) -> Health:
+    id_ = node.unique_id
+    is_built = isinstance(node, Node) and node.is_refable and not node.is_ephemeral
+    result = artifacts.outcomes.get(id_) if is_built or isinstance(node, Source) else None
+    alerts = [*_result_alerts(node, result), *_test_alerts(id_, tests, named)]
+    if id_ in artifacts.compile_errors:
+        alerts.insert(0, Alert(id_, "failing", "does not compile"))
+    alerts.sort(key=lambda alert: alert.level)
+
+    statuses = [status_of(test.status) for test in tests]
+    if result or is_built or _expects_freshness(node):
+        statuses.append(status_of(result.status) if result else "unknown")
+    status: HealthStatus = "passing" if set(statuses) == {"passing"} else "unknown"
+    checksum = node.checksum.checksum if isinstance(node, Node) else ""
+    return Health(
+        status=alerts[0].level if alerts else status,
+        summary=", ".join(filter(None, [_result_summary(node, result, is_built), *_test_summary(tests)])),
+        result=result,
+        edited=bool(result and result.checksum and result.checksum != checksum),
+        alerts=alerts,
+    )
+
+
+def _expects_freshness(node: GraphNode) -> bool:
+    rule = node.freshness if isinstance(node, Source) else None
+    return rule is not None and any(period and period.count for period in (rule.warn_after, rule.error_after))
+
+
+def _result_alerts(node: GraphNode, result: Outcome | None) -> Iterator[Alert]:
+    if result and (level := status_of(result.status)) in ("failing", "warning"):
+        text = "failed to build"
+        if isinstance(node, Source):
+            text = "failed its freshness check" if result.status == "runtime error" else "is stale"
+        yield Alert(node.unique_id, "failing" if level == "failing" else "warning", text, result.at)
+
+
+def _test_alerts(id_: str, tests: list[Test], named: set[str]) -> Iterator[Alert]:
+    for test in tests:
+        at = test.outcome.at if test.outcome else ""
+        name = f"the test {test.name}" if test.id in named else "a test"
+        if test.status == "warn":
+            yield Alert(id_, "warning", f"has a warning from {name}", at)
+        elif test.status in FAILED:
+            yield Alert(
+                id_, "failing", f"{'failed' if test.status == 'fail' else 'could not run'} {name}", at
+            )
+
+
+def _result_summary(node: GraphNode, result: Outcome | None, is_built: bool) -> str:
+    if result is None:
+        return "no build recorded" if is_built else "freshness never checked" * _expects_freshness(node)
+    if isinstance(node, Source):
+        return {"pass": "fresh", "runtime error": "freshness check failed"}.get(result.status, "stale")
+    return {"passing": "built", "unknown": "build skipped"}.get(status_of(result.status), "build failed")
+
+
+def _test_summary(tests: list[Test]) -> list[str]:
+    verbs = {"failing": "failed", "warning": "warned", "passing": "passed"}
+    tally = Counter(verbs.get(status_of(test.status), test.status) for test in tests)
+    return [
+        f"{count(tally[verb], 'test')} {verb}"
+        for verb in (*verbs.values(), "skipped", NEVER_RUN)
+        if tally[verb]
+    ]

@@ -1,0 +1,23 @@
+"""How the dictionary's answers are put into words, wherever they are shown."""
+
+import re
+
+_MARKUP = re.compile(
+    r"!\[[^\]]*\]\([^)]*\)|\[([^\]]*)\]\([^)]*\)|</?[a-zA-Z][^<>]*>|\*\*|`|^#+ .*$", re.MULTILINE
+)
+_SUMMARY_LENGTH = 160
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def kind_name(kind: str) -> str:
+    return kind.replace("_", " ")
+
+
+def summarize(markdown: str) -> str:
+    """The start of a description's first paragraph, as plain text."""
+    paragraph = _MARKUP.sub(lambda match: match[1] or "", markdown[:2000]).strip().partition("\n\n")[0]
+    text = " ".join(paragraph.split())
+    return text if len(text) <= _SUMMARY_LENGTH else text[:_SUMMARY_LENGTH].rsplit(" ", 1)[0] + "…"

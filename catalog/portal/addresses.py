@@ -1,0 +1,40 @@
+"""Where things are in the site. static/loader.js spells names the same way."""
+
+import re
+import zlib
+from typing import NamedTuple
+from urllib.parse import quote
+
+import msgspec
+
+_UNSAFE = re.compile(r"[^A-Za-z0-9_.-]+")
+_LONGEST_NAME = 200  # file systems allow 255 bytes
+
+
+class SiteFile(NamedTuple):
+    path: str  # from the site's root, with forward slashes
+    content: bytes
+
+
+def safe_name(name: str) -> str:
+    """A name that is the same as a file and in a URL: other bytes become `~` and two hex digits."""
+    safe = _UNSAFE.sub(lambda match: "~" + match[0].encode().hex("~"), name)
+    if len(safe) > _LONGEST_NAME:
+        return f"{safe[:_LONGEST_NAME]}~{zlib.adler32(safe.encode()):x}"
+    return safe
+
+
+def node_path(unique_id: str) -> str:
+    return f"nodes/{safe_name(unique_id)}.html"
+
+
+def column_anchor(name: str) -> str:
+    return f"#column-{name if name.isascii() and name.isidentifier() else quote(name, safe='')}"
+
+
+def shard(name: str, data: object) -> SiteFile:
+    """Data for `Catalog.load(name)`, as a classic script, which a browser also loads from disk."""
+    return SiteFile(f"data/{name}.js", b"Catalog.provide(%b,%b)" % (_encode(name), _encode(data)))
+
+
+_encode = msgspec.json.Encoder(enc_hook=str).encode

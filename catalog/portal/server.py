@@ -1,0 +1,79 @@
+"""Serving the site."""
+
+import ipaddress
+import os
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.responses import Response
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from catalog.errors import CatalogError
+from catalog.portal.folder import HOME, LEDGER, made_files
+
+_LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"]
+
+
+class _SiteFiles(StaticFiles):
+    """Only what Catalog made: a site's folder may hold other things."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._made = frozenset(made_files(folder))
+        self._read_at = 0
+        super().__init__(directory=folder)
+
+    def lookup_path(self, path: str) -> tuple[str, os.stat_result | None]:
+        # The site may be generated again while it is served.
+        with suppress(FileNotFoundError, CatalogError):
+            if (written_at := (self._folder / LEDGER).stat().st_mtime_ns) != self._read_at:
+                self._made, self._read_at = frozenset(made_files(self._folder)), written_at
+        return super().lookup_path(path) if Path(path).as_posix() in self._made else ("", None)
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        try:
+            response = await super().get_response(HOME if path == "." else path, scope)
+        except HTTPException as error:
+            response = Response(error.detail, error.status_code, error.headers, "text/plain")
+        response.headers.update({"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"})
+        if path.lower().endswith(".svg"):  # opened on its own, an author's image could run script
+            response.headers["Content-Security-Policy"] = "sandbox"
+        return response
+
+
+def make_app(folder: Path, allowed_hosts: list[str] | None = None) -> Starlette:
+    middleware = [
+        Middleware(TrustedHostMiddleware, allowed_hosts=allowed_hosts, www_redirect=False),
+        Middleware(GZipMiddleware, minimum_size=20_000, compresslevel=1),
+    ]
+    return Starlette(routes=[Mount("/", _SiteFiles(folder))], middleware=middleware)
+
+
+def serve(folder: Path, host: str, port: int, on_listening: Callable[[str], None]) -> None:
+    """Serves until interrupted. Port 0 takes any that is free."""
+    made_files(folder)
+    with _listen(host, port) as listener, suppress(KeyboardInterrupt):
+        address, port = listener.getsockname()[:2]
+        bound = ipaddress.ip_address(address)
+        name = "localhost" if bound.is_unspecified else f"[{host}]" if ":" in host else host
+        # Another site's page could otherwise read this one, by pointing its own name at loopback.
+        app = make_app(folder, [name, *_LOOPBACK_NAMES] if bound.is_loopback else None)
+        on_listening(f"http://{name}:{port}/")
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off")).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise CatalogError(f"can't listen on {host}:{port}: {error}. Try another --host or --port.") from None

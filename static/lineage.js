@@ -1,0 +1,150 @@
+// Walks over the dictionary's entries, one shard a node. `trace` and `impact` give the answers of
+// catalog/dictionary/trace.py and impact.py, which explain them; the tests hold the two equal.
+"use strict";
+Catalog.lineage = (() => {
+  const STRENGTH = ["fails", "blocked", "loses", "rows", "values", "unknown"];
+  const ENTRY_LISTS = ["tags", "parents", "children", "opaque_children", "columns", "clauses", "problems", "tests", "primary_key", "relationships"];
+  const COLUMN_LISTS = ["sources", "steps", "uses", "keys", "tests"];
+  const loaded = new Map();
+  const key = (...parts) => JSON.stringify(parts);
+
+  /** A node's entry, as in catalog/dictionary/entries.py, with its lists present and `column(name)`. */
+  async function entry(id) {
+    const found = await Catalog.load(`entries/${Catalog.safeName(id)}`);
+    if (!loaded.has(id)) {
+      for (const name of ENTRY_LISTS) found[name] ??= [];
+      for (const column of found.columns) for (const name of COLUMN_LISTS) column[name] ??= [];
+      const columns = new Map(found.columns.map((column) => [column.name, column]));
+      loaded.set(id, Object.assign(found, { column: (name) => columns.get(name) }));
+    }
+    return found;
+  }
+
+  const entries = (ids) => Promise.all(Array.from(new Set(ids), entry));
+
+  /** Breadth first from `start`, loading a level at a time; `visit` sees each step that leads somewhere new. */
+  async function walk(start, after, visit) {
+    const identity = (reach) => key(reach.node, reach.effect, reach.column);
+    const seen = new Set([identity(start)]);
+    for (let level = [start], distance = 1; level.length; distance++) {
+      await entries(level.map((reach) => reach.node));
+      const next = [];
+      for (const current of level) {
+        for (const reach of after(loaded.get(current.node), current)) {
+          if (seen.has(identity(reach))) continue;
+          seen.add(identity(reach));
+          if (visit?.(reach, current, distance) !== false) next.push(reach);
+        }
+      }
+      level = next;
+    }
+  }
+
+  /** Every column edge above and below a column: {from, to, role}, each end a {node, column}.
+   *  An indirect edge has a role other than "value", ends at a whole node (column null) and isn't followed. */
+  async function edges(node, column) {
+    const found = new Map();
+    const add = (from, to, role) => {
+      found.set(key(from.node, from.column, to.node, to.column, role), { from, to, role });
+      return role === "value";
+    };
+    const up = (at, to) => {
+      for (const clause of at.clauses) {
+        for (const from of clause.columns) if (from.node) add(from, { node: at.id, column: null }, clause.role);
+      }
+      return (at.column(to.column)?.sources ?? []).filter((from) => from.node && add(from, to, "value"));
+    };
+    const down = (at, from) =>
+      (at.column(from.column)?.uses ?? []).flatMap((use) => {
+        const to = { node: use.node, column: use.column ?? null };
+        return use.role !== "unused" && add(from, to, use.role) ? [to] : [];
+      });
+    await Promise.all([up, down].map((after) => walk({ node, column }, after)));
+    return [...found.values()];
+  }
+
+  async function trace(node, column) {
+    const sourcesOf = (ref) => loaded.get(ref.node)?.column(ref.column)?.sources ?? [];
+    await walk({ node, column }, (_, ref) => sourcesOf(ref).filter((source) => source.node));
+    const hops = [];
+    const seen = new Set();
+    const pending = [{ ref: { node, column }, depth: 0 }];
+    while (pending.length) {
+      const { ref, depth } = pending.pop();
+      const identity = key(ref.node, ref.column, ref.relation);
+      const repeated = seen.has(identity);
+      seen.add(identity);
+      hops.push({ ref, depth, repeated });
+      if (!repeated) pending.push(...sourcesOf(ref).map((source) => ({ ref: source, depth: depth + 1 })).reverse());
+    }
+    return hops;
+  }
+
+  const reach = (node, effect, column = null, role = null) => ({ node, effect, column, role });
+  const whole = (ids, effect) => ids.map((id) => reach(id, effect));
+
+  function afterDrop(at, { effect, column }) {
+    if (effect !== "loses") return whole(at.children, effect === "unknown" ? "unknown" : "blocked");
+    if (column === null) return whole(at.children, "fails");
+    const uses = (at.column(column)?.uses ?? []).filter((use) => use.required || use.role === "value");
+    return [
+      ...uses.map((use) => (use.required ? reach(use.node, "fails", null, use.role) : reach(use.node, "loses", use.column, use.role))),
+      ...whole(at.opaque_children, "unknown"),
+    ];
+  }
+
+  function afterChange(at, { effect, column }) {
+    if (effect !== "values") return whole(at.children, effect);
+    const uses = (at.column(column)?.uses ?? []).filter((use) => use.role !== "unused");
+    return [
+      ...uses.map((use) => reach(use.node, ["value", "reads"].includes(use.role) ? "values" : "rows", use.column, use.role)),
+      ...whole(at.opaque_children, "unknown"),
+    ];
+  }
+
+  function testsOf(at, columns) {
+    const reading = new Set(columns.flatMap((name) => at.column(name)?.tests ?? []));
+    return at.tests.map((test) => test.id).filter((id) => !columns.length || reading.has(id));
+  }
+
+  async function affectedBy(start, after) {
+    const found = new Map();
+    const strength = (each) => STRENGTH.indexOf(each.effect);
+    await walk(start, after, (reached, current, distance) => {
+      const { node, effect, column, role } = reached;
+      if (node === start.node) return false;
+      if (!found.has(node) || strength(reached) < strength(found.get(node))) {
+        found.set(node, { node, effect, distance, via: current.node, role, columns: [] });
+      }
+      if (column !== null && effect === found.get(node).effect) found.get(node).columns.push(column);
+    });
+    return Array.from(found.values(), (each) => ({ ...each, tests: testsOf(loaded.get(each.node), each.columns) })).sort(
+      (a, b) => strength(a) - strength(b) || a.distance - b.distance || (a.node < b.node ? -1 : 1),
+    );
+  }
+
+  async function impact(node, column = null) {
+    const [dropped, changed] = await Promise.all([
+      affectedBy(reach(node, "loses", column), afterDrop),
+      affectedBy(reach(node, column === null ? "rows" : "values", column), afterChange),
+    ]);
+    const reached = await entries([...dropped, ...changed].map((each) => each.node).sort());
+    return {
+      tests: testsOf(loaded.get(node), column === null ? [] : [column]),
+      if_dropped: dropped,
+      if_changed: changed,
+      partial: reached.filter((at) => ["partial", "unavailable"].includes(at.lineage)).map((at) => at.id),
+      withheld: [loaded.get(node), ...reached].some((at) => at.withheld_children),
+    };
+  }
+
+  function selector(affected) {
+    const buildable = affected.map((each) => loaded.get(each.node)).filter((at) => ["model", "snapshot"].includes(at.kind));
+    return [...new Set(buildable.map((at) => at.name))].sort().join(" ");
+  }
+
+  /** An entry that a walk has already loaded. */
+  const known = (id) => loaded.get(id);
+
+  return { entry, entries, known, edges, trace, impact, selector };
+})();

@@ -1,0 +1,111 @@
+// How pages start, and how they get data, links and state. Every page loads this first.
+//
+// A page lists its scripts in its template, names itself in <main data-page>, and one of the scripts calls
+// Catalog.page(name, (main, signal) => ...). In the single file, router.js replaces `host` and starts each page
+// again in the same window, so scripts must run once and bind window or document listeners with `signal`.
+"use strict";
+window.Catalog = (() => {
+  const pages = new Map();
+  const shards = new Map();
+  const provided = new Map();
+  const scripts = new Map();
+  const once = (cache, key, make) => cache.get(key) ?? cache.set(key, make()).get(key);
+  const root = document.currentScript.src.replace(/static\/loader\.js$/, "");
+
+  // A folder of files, on a server or on disk.
+  const host = {
+    url: (path) => root + path,
+    address: () => new URL(location.href),
+    replaceAddress: (address) => history.replaceState(history.state, "", address),
+    run: (path) =>
+      new Promise((resolve, reject) => {
+        const script = Object.assign(document.createElement("script"), { src: root + path, async: path.startsWith("data/") });
+        script.onload = () => resolve(script.remove());
+        script.onerror = () => reject(new Error(`Could not load ${path}`));
+        document.head.append(script);
+      }),
+  };
+
+  const forgetIfFails = (cache, key, promise) =>
+    promise.catch((error) => {
+      cache.delete(key);
+      throw error;
+    });
+
+  /** The data of the shard data/<name>.js. */
+  const load = (name) =>
+    once(shards, name, () => forgetIfFails(shards, name, host.run(`data/${name}.js`).then(() => provided.get(name))));
+
+  /** Runs scripts under static/, each once and in order. */
+  const require = (...names) =>
+    Promise.all(names.map((name) => once(scripts, name, () => forgetIfFails(scripts, name, host.run(`static/${name}`)))));
+
+  /** As addresses.py spells a name. */
+  function safeName(name) {
+    const escape = (text) => Array.from(new TextEncoder().encode(text), (byte) => `~${byte.toString(16).padStart(2, "0")}`);
+    const safe = name.replace(/[^A-Za-z0-9_.-]+/g, (text) => escape(text).join(""));
+    if (safe.length <= 200) return safe;
+    let [low, high] = [1, 0]; // Adler-32
+    for (const character of safe) high = (high + (low = (low + character.charCodeAt(0)) % 65521)) % 65521;
+    return `${safe.slice(0, 200)}~${(high * 65536 + low).toString(16)}`;
+  }
+
+  const isSet = ([, value]) => value !== null && value !== undefined && value !== "";
+
+  /** A link to a path from the site's root, with that page's state. */
+  function url(path, state = {}, anchor = "") {
+    const query = String(new URLSearchParams(Object.entries(state).filter(isSet)));
+    return host.url(path + (query && `?${query}`) + (anchor && `#${encodeURIComponent(anchor)}`));
+  }
+
+  const nodeUrl = (id, column, state) => url(`nodes/${safeName(id)}.html`, state, column ? `column-${column}` : "");
+
+  /** The page's state, kept in its address as text. Setting a key to null or "" removes it. */
+  const state = {
+    get: () => Object.fromEntries(host.address().searchParams),
+    set(changes) {
+      const address = host.address();
+      address.search = new URLSearchParams(Object.entries({ ...state.get(), ...changes }).filter(isSet));
+      host.replaceAddress(address);
+    },
+  };
+
+  /** An element. Children that are strings become text, never markup. */
+  function element(tag, attributes = {}, ...children) {
+    const made = document.createElement(tag);
+    for (const [name, value] of Object.entries(attributes)) {
+      if (typeof value === "function") made.addEventListener(name.slice(2), value);
+      else if (value || value === 0) made.setAttribute(name, value === true ? "" : value);
+    }
+    made.append(...children.flat(Infinity).filter((child) => child || child === 0));
+    return made;
+  }
+
+  function download(name, text, type) {
+    const href = URL.createObjectURL(new Blob([text], { type }));
+    element("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 10_000);
+  }
+
+  let running;
+  /** Starts the page in the document, after whatever is registered for every page as "*". */
+  function start() {
+    running?.abort();
+    running = new AbortController();
+    const main = document.querySelector("main");
+    for (const name of ["*", main.dataset.page]) pages.get(name)?.(main, running.signal);
+  }
+
+  // Before the first paint. Storage is refused in some sandboxes, and then the system's theme holds.
+  document.documentElement.classList.add("scripted");
+  try {
+    if (localStorage["catalog-theme"]) document.documentElement.dataset.theme = localStorage["catalog-theme"];
+  } catch {}
+  if (root) addEventListener("DOMContentLoaded", start);
+
+  return {
+    ...{ host, start, load, require, safeName, url, nodeUrl, state, element, download },
+    page: (name, initialise) => pages.set(name, initialise),
+    provide: (name, data) => provided.set(name, data),
+  };
+})();
