@@ -1,0 +1,21 @@
+// Where an arrow key leads in a drawing.
+"use strict";
+Catalog.graph.keyboard = (() => {
+  const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+  const STOPS = ["pick", "more", "folder"]; // a card's small buttons have keys of their own, or are in the details
+
+  const isStop = (target) => STOPS.includes(target.action);
+
+  /** Sideways it follows a link if there is one. Otherwise it is the nearest stop that way, the more in line the better. */
+  function next(from, targets, [right, down]) {
+    const offset = ({ box }) => [box.x - from.box.x, box.y - from.box.y];
+    const ahead = (target) => offset(target)[0] * right + offset(target)[1] * down;
+    const aside = (target) => Math.abs(offset(target)[right ? 1 : 0]);
+    const cost = (target) => ahead(target) + aside(target) * (right ? 1 : 1000);
+    const nearest = (candidates) =>
+      candidates.filter((target) => isStop(target) && ahead(target) > 0).reduce((a, b) => (a && cost(a) <= cost(b) ? a : b), null);
+    return (right && nearest(from.linked)) || nearest([...targets]);
+  }
+
+  return { DIRECTIONS, isStop, next };
+})();

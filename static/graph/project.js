@@ -1,0 +1,43 @@
+// The project's graph, as catalog/portal/graph_pages.py writes it, and walks over it.
+"use strict";
+Catalog.graph = (() => {
+  let project;
+
+  /** {name, layers, nodes, byId}. Each node holds its traits, and its parents and children as nodes. */
+  async function loadProject() {
+    const data = await Catalog.load("graph/project");
+    return (project ??= unpack(data));
+  }
+
+  function unpack({ name, layers, traits, nodes: rows }) {
+    const nodes = rows.map(([id, name, label, file, leaf, columns, shared, parents]) => {
+      return { id, name, title: label || name, file, leaf, columns, parents, children: [], ...traits[shared] };
+    });
+    for (const node of nodes) {
+      node.parents = node.parents.map((position) => nodes[position]);
+      for (const parent of node.parents) parent.children.push(node);
+    }
+    return { name, layers, nodes, byId: new Map(nodes.map((node) => [node.id, node])) };
+  }
+
+  /** `start`, and what lies within `steps` of it by way of `next`, nearest first. */
+  function reach(start, next, steps = Infinity) {
+    const found = new Set(start);
+    for (let level = [...found]; level.length && steps > 0; steps--) {
+      level = level.flatMap(next).filter((each) => !found.has(each) && found.add(each));
+    }
+    return found;
+  }
+
+  const upstream = (nodes, steps) => reach(nodes, (node) => node.parents, steps);
+  const downstream = (nodes, steps) => reach(nodes, (node) => node.children, steps);
+
+  const number = (amount) => amount.toLocaleString("en-US");
+  const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+  const kindOf = (node) => (node.materialized ?? node.kind).replaceAll("_", " ");
+
+  /** A reason why nothing can be drawn, in words for the reader. */
+  class Problem extends Error {}
+
+  return { loadProject, reach, upstream, downstream, number, count, kindOf, Problem };
+})();
