@@ -1,3 +1,21 @@
 """Catalog runs a dbt project unchanged and publishes it as a documentation and lineage portal."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from catalog.api.project import Project
+    from catalog.errors import CatalogError
+    from catalog.events import Event
+
 __version__ = "0.1.0"
+__all__ = ["CatalogError", "Event", "Project"]
+
+_HOMES = {"CatalogError": "catalog.errors", "Event": "catalog.events", "Project": "catalog.api.project"}
+
+
+def __getattr__(name: str) -> object:
+    """Imported on first use, so that the command line starts at once."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'catalog' has no attribute '{name}'")
+    return getattr(import_module(_HOMES[name]), name)

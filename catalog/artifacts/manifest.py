@@ -99,6 +99,8 @@ def published_node(node: GraphNode) -> dict[str, Any]:
     fields = msgspec.structs.asdict(node)
     for name in _omitted[kind]:
         del fields[name]
+    if kind in ("semantic_model", "saved_query"):
+        fields["description"] = node.description or None
     if kind == "seed":
         fields["depends_on"] = {"macros": node.depends_on.macros}
     return fields

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import msgspec
 
 # The dbt Core release whose behaviour and formats Catalog follows.
-DBT_VERSION = "1.11.0"
+DBT_VERSION = "1.11.17"
 
 
 class Record(msgspec.Struct, kw_only=True, gc=False):
@@ -27,4 +27,5 @@ def schema_url(artifact: str, version: int) -> str:
 
 def timestamp(moment: datetime | None = None) -> str:
     """A moment, by default now, as dbt spells it."""
-    return (moment or datetime.now(UTC)).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+    in_utc = (moment or datetime.now(UTC)).astimezone(UTC)
+    return in_utc.isoformat(timespec="microseconds").replace("+00:00", "Z")

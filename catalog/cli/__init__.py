@@ -5,17 +5,21 @@ import gc
 import click
 
 from catalog import __version__
-from catalog.cli import docs
-from catalog.cli.group import CatalogGroup
+from catalog.cli import building, docs, housekeeping, reading
+from catalog.cli.parsing import RootGroup
 
 
-@click.group(cls=CatalogGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=RootGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(__version__, "-V", "--version", prog_name="catalog")
 def cli() -> None:
     """Run a dbt project and publish it as a documentation and column lineage portal."""
 
 
-cli.add_command(docs.docs)
+for module in (docs, building, reading, housekeeping):
+    for command in module.COMMANDS:
+        cli.add_command(command)
 
 
 def main() -> None:

@@ -1,24 +1,117 @@
 """`catalog docs`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from catalog.cli import options
+from catalog.cli.console import Console, console_for, finish
+from catalog.cli.parsing import Group
 
-@click.group()
+if TYPE_CHECKING:
+    from catalog.api.results import Docs
+
+_site_dir = click.option(
+    "--site-dir", type=Path, metavar="DIR", help="Where the site goes.  [default: target/site]"
+)
+_generating = options.together(
+    click.option("--build", is_flag=True, help="First build the project and check its sources' freshness."),
+    click.option(
+        "--artifacts", type=Path, metavar="DIR", help="Read dbt's artifacts, and no project or warehouse."
+    ),
+    _site_dir,
+    click.option("--static", is_flag=True, help="Also write the whole portal as one static_index.html."),
+    click.option(
+        "--compile/--no-compile", default=True, help="Without compiled SQL there is no column lineage."
+    ),
+    click.option("--empty-catalog", is_flag=True, help="Don't ask the warehouse for columns."),
+    options.selection,
+    options.project,
+)
+
+
+@click.group(cls=Group)
 def docs() -> None:
     """Generate, serve and publish the portal."""
 
 
 @docs.command()
-@click.option("--artifacts", type=Path, required=True)
-@click.option("--target-path", type=Path, default="target")
-@click.option("--site-dir", type=Path)
-@click.option("--static", is_flag=True)
-def generate(artifacts: Path, target_path: Path, site_dir: Path | None, static: bool) -> None:
-    """Write the lineage and the site."""
-    from catalog.api.docs import DocsOptions, make_portal
-    from catalog.artifacts.reading import read_artifacts
+@_generating
+def generate(**flags: Any) -> None:
+    """Write the artifacts, the column lineage and the site."""
+    with console_for(flags) as console:
+        finish(_generate(console, **flags).success)
 
-    options = DocsOptions(target_path=target_path, site_dir=site_dir, static=static)
-    make_portal(read_artifacts(artifacts), options, lambda event: click.echo(event.message))
+
+@docs.command()
+@click.option(
+    "--host", default="127.0.0.1", show_default=True, envvar="DBT_HOST", help="The address to listen on."
+)
+@click.option(
+    "--port", default=8080, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one."
+)
+@click.option("--browser/--no-browser", default=True, help="Open the portal in a browser.")
+@_generating
+def serve(host: str, port: int, browser: bool, **flags: Any) -> None:
+    """Serve the portal, generating it first if there is none."""
+    from catalog.api.docs import serve_portal
+
+    with console_for(flags) as console:
+        asked = any(flags[name] for name in ("build", "artifacts", "static", "select", "exclude", "selector"))
+        if asked or not ((site := _site(flags)) / "index.html").exists():
+            site = _generate(console, **flags).site_dir
+        serve_portal(site, host=host, port=port, open_browser=browser, report=console)
+
+
+@docs.command()
+@click.option("--branch", default="gh-pages", show_default=True, help="The branch that holds the site.")
+@click.option("--remote", help="Push the branch there, such as origin.")
+@click.option("--message", help="The commit's message.")
+@click.option("--artifacts", type=Path, metavar="DIR", help="First generate the site from dbt's artifacts.")
+@_site_dir
+@options.project
+def publish(
+    branch: str, remote: str | None, message: str | None, artifacts: Path | None, **flags: Any
+) -> None:
+    """Commit the generated site to a git branch, for GitHub or GitLab Pages."""
+    from catalog.api.docs import publish_portal
+
+    with console_for(flags) as console:
+        site = _generate(console, artifacts=artifacts, **flags).site_dir if artifacts else _site(flags)
+        repository = Path(flags["project_dir"] or ".")
+        publish_portal(
+            site, repository=repository, branch=branch, remote=remote, message=message, report=console
+        )
+
+
+def _generate(console: Console, artifacts: Path | None, **flags: Any) -> "Docs":
+    if artifacts is None:
+        from catalog.api.project import Project
+
+        return Project(on_event=console).docs_generate(**flags)
+    from catalog.api.from_artifacts import docs_from_artifacts
+
+    for name in ("build", "selector"):
+        if flags.get(name):
+            raise click.UsageError(f"--{name} needs a project, so it can't go with --artifacts.")
+    chosen = {name: flags[name] for name in ("site_dir", "static", "select", "exclude") if name in flags}
+    return docs_from_artifacts(artifacts, flags["target_path"] or "target", on_event=console, **chosen)
+
+
+def _site(flags: dict[str, Any]) -> Path:
+    """Where the site is. One that was made from artifacts has no project around it."""
+    if flags["site_dir"]:
+        return Path(flags["site_dir"])
+    plain = Path(flags["target_path"] or "target", "site")
+    if not flags["project_dir"] and not Path("dbt_project.yml").exists() and plain.exists():
+        return plain
+    from catalog.api.project import Project
+
+    return (
+        Project(flags["project_dir"]).target_path(target_path=flags["target_path"], vars=flags["vars"])
+        / "site"
+    )
+
+
+COMMANDS = [docs]

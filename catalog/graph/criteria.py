@@ -85,7 +85,7 @@ def named(name: str, selectors: Mapping[str, Any], within: tuple[str, ...] = ())
                 (definition["method"], definition.get("value")) if "method" in definition else short
             )
             spec = (
-                named(value, selectors, (*within, name))
+                named(str(value), selectors, (*within, name))
                 if method == "selector"
                 else Criterion(
                     method,

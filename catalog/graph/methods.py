@@ -12,11 +12,12 @@ from catalog.graph.state import State, changed
 
 Matcher = Callable[[GraphNode], bool]
 
-_RESOURCE_TYPES = (
-    "all model seed snapshot test unit_test analysis operation function source exposure metric semantic_model "
-    "saved_query"
-).split()  # fmt: skip
 _BY_NAME = ("exposure", "metric", "semantic_model", "saved_query", "unit_test", "function")
+_RESOURCE_TYPES = ("all", "model", "seed", "snapshot", "test", "analysis", "operation", "source", *_BY_NAME)
+_METHODS = (
+    "fqn", "source", "tag", "group", "access", "path", "file", "package", "config", "resource_type",
+    "test_name", "test_type", "version", "state", "result", "source_status", *_BY_NAME,
+)  # fmt: skip
 
 
 def matcher(method: str, value: str, manifest: Manifest, state: State | None) -> Matcher:
@@ -59,10 +60,7 @@ def matcher(method: str, value: str, manifest: Manifest, state: State | None) ->
             if state is None:
                 raise CatalogError(f"`{method}:` compares with earlier artifacts: name them with --state")
             return _state_matcher(method, value, manifest, state)
-    known = "fqn source tag group access path file package config resource_type test_name test_type version state result source_status"  # fmt: skip # noqa: E501
-    raise CatalogError(
-        f"'{method}' is not a selector method.{did_you_mean(method, [*known.split(), *_BY_NAME])}"
-    )
+    raise CatalogError(f"'{method}' is not a selector method.{did_you_mean(method, _METHODS)}")
 
 
 def _state_matcher(method: str, value: str, manifest: Manifest, state: State) -> Matcher:

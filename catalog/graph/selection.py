@@ -1,5 +1,6 @@
 """Which nodes a selector picks, the tests that come with them included."""
 
+import operator
 from collections.abc import Sequence
 from functools import reduce
 
@@ -11,7 +12,7 @@ from catalog.graph.methods import matcher
 from catalog.graph.state import State
 
 INDIRECT_SELECTIONS = ("eager", "cautious", "buildable", "empty")
-_OPERATIONS = {"union": set.union, "intersection": set.intersection, "difference": set.difference}
+_OPERATIONS = {"union": operator.ior, "intersection": operator.iand, "difference": operator.isub}
 
 
 def select(manifest: Manifest, include: Sequence[str], exclude: Sequence[str] = ()) -> set[str]:
@@ -21,7 +22,7 @@ def select(manifest: Manifest, include: Sequence[str], exclude: Sequence[str] = 
 class Selector:
     def __init__(self, manifest: Manifest, state: State | None = None) -> None:
         self.manifest, self.state = manifest, state
-        self.nodes = manifest.graph_nodes()
+        self.nodes = {id_: node for id_, node in manifest.graph_nodes().items() if node.enabled}
         self.dag = Dag.of(self.nodes)
         self.unmatched: list[Criterion] = []
 
@@ -39,7 +40,7 @@ class Selector:
         ]
         if not parts:
             return set(), set()
-        chosen = reduce(_OPERATIONS[spec.operator], (ids for ids, _ in parts))
+        chosen = reduce(_OPERATIONS[spec.operator], (set(ids) for ids, _ in parts))
         waiting = reduce(_OPERATIONS[spec.operator], (ids | tests for ids, tests in parts)) - chosen
         chosen |= self._admitted(waiting, chosen, "cautious" if mode == "eager" else mode)
         return chosen, waiting - chosen

@@ -1,1 +1,29 @@
 """One module per warehouse: connect, name things, DDL, introspect."""
+
+import pkgutil
+
+from catalog.errors import CatalogError, did_you_mean
+from catalog.warehouses.available import available
+from catalog.warehouses.base import Warehouse
+
+__all__ = ["Warehouse", "available", "warehouse_class"]
+
+ENTRY_POINT_GROUP = "catalog.warehouses"
+BUILT_IN = {"duckdb": "catalog.warehouses.duckdb:DuckDB"}
+
+
+def warehouse_class(profile_type: str) -> type[Warehouse]:
+    """The class for a profile's `type`: one of ours, or one that an installed package registers."""
+    known = BUILT_IN
+    if profile_type not in known:
+        from importlib.metadata import entry_points
+
+        known = {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)} | BUILT_IN
+    if profile_type not in known:
+        raise CatalogError(
+            f"Catalog can't connect to a warehouse of type '{profile_type}'.{did_you_mean(profile_type, known)} "
+            f"It knows {', '.join(sorted(known))}. For any other, give dbt's artifacts to "
+            "`catalog docs generate --artifacts DIR`."
+        )
+    found: type[Warehouse] = pkgutil.resolve_name(known[profile_type])
+    return found

@@ -1,0 +1,59 @@
+"""`docs generate` on a project: the first half's artifacts, handed to the second."""
+
+from pathlib import Path
+
+from catalog.api.docs import DocsOptions, make_portal
+from catalog.api.history import recall
+from catalog.api.invocation import Invocation
+from catalog.api.results import Docs
+from catalog.artifacts.nodes import Tabular
+from catalog.artifacts.reading import Artifacts
+from catalog.engine.choosing import is_narrowed
+from catalog.engine.introspection import introspect
+from catalog.events import Event
+
+
+def generate(
+    invocation: Invocation,
+    *,
+    build: bool,
+    compile: bool,
+    empty_catalog: bool,
+    static: bool,
+    site_dir: Path | None,
+) -> Docs:
+    workspace, manifest = invocation.workspace, invocation.manifest
+    run = invocation.run("build") if build else None
+    if run and run.interrupted:
+        raise KeyboardInterrupt
+    if run:
+        invocation.check_freshness(with_hooks=False)
+    selected = invocation.choose()
+    with invocation.runtime(selected, "read") as runtime:
+        compile_errors = invocation.compile(runtime).errors if compile else {}
+        relations = [
+            node
+            for id_, node in manifest.graph_nodes().items()
+            if isinstance(node, Tabular) and node.relation_name and id_ in selected and not empty_catalog
+        ]
+        catalog, facts = introspect(workspace, relations)
+    for error in catalog.errors or ():
+        invocation.report(Event(error, "error"))
+    for name, artifact in (("manifest.json", manifest), ("catalog.json", catalog), ("warehouse.json", facts)):
+        invocation.write(name, artifact)
+
+    outcomes = recall(workspace, manifest)
+    artifacts = Artifacts(
+        manifest=manifest, catalog=catalog, warehouse=facts, outcomes=outcomes, compile_errors=compile_errors
+    )
+    options = DocsOptions(
+        target_path=workspace.target_path,
+        site_dir=site_dir,
+        static=static,
+        selected=frozenset(selected) if is_narrowed(invocation.project) else None,
+        project_dir=workspace.root.folder,
+        asset_dirs=tuple(p.folder / path for p in workspace.packages for path in p.settings.asset_paths),
+        settings=invocation.project.scope.vars[workspace.root.name].get("catalog_site") or {},
+    )
+    make_portal(artifacts, options, invocation.report)
+    return Docs(options.site, [*compile_errors.values(), *(catalog.errors or ())], run)

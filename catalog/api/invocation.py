@@ -1,0 +1,121 @@
+"""One command's work on a project: parse it, choose nodes, do something to them, and record it."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from catalog.api.history import remember
+from catalog.api.results import Compilation, FreshnessCheck, Run
+from catalog.artifacts.metadata import Record
+from catalog.artifacts.nodes import Node
+from catalog.artifacts.writing import write
+from catalog.engine.choosing import choose, deferred_manifest, open_state
+from catalog.engine.clone import clone_node
+from catalog.engine.compiling import compile_selected
+from catalog.engine.freshness import check_freshness, has_thresholds
+from catalog.engine.nodes import run_node
+from catalog.engine.ordering import build_order
+from catalog.engine.run import run_selected
+from catalog.engine.runtime import Runtime
+from catalog.events import Event, Report
+from catalog.flags import Flags
+from catalog.graph.dag import Dag
+from catalog.project.loader import load_project
+from catalog.project.workspace import open_workspace
+from catalog.warehouses.session import Access
+
+# The kinds of node that each command runs.
+RUNS = {
+    "run": ("model",),
+    "seed": ("seed",),
+    "snapshot": ("snapshot",),
+    "test": ("test", "unit_test"),
+    "clone": ("model", "seed", "snapshot"),
+    "build": ("model", "seed", "snapshot", "test", "unit_test", "function", "exposure", "saved_query"),
+}
+
+
+class Invocation:
+    def __init__(self, flags: Flags, report: Report) -> None:
+        self.workspace = open_workspace(flags, report)
+        self.flags, self.report = self.workspace.flags, report
+        self.state = open_state(self.workspace, flags.state)
+        self.project = load_project(self.workspace)
+        self.manifest = self.project.manifest
+        counts = Counter(node.resource_type for node in self.manifest.graph_nodes().values())
+        report(
+            Event(
+                f"Found {', '.join(_counted(number, kind) for kind, number in counts.items()) or 'nothing'}"
+            )
+        )
+
+    def choose(self, kinds: Collection[str] | None = None) -> set[str]:
+        return choose(self.project, self.state, kinds)
+
+    @contextmanager
+    def runtime(self, selected: Collection[str], access: Access) -> Iterator[Runtime]:
+        runtime = Runtime(self.project, selected, deferred_manifest(self.workspace, self.state))
+        with self.workspace.warehouse.opened(access, self.report):
+            yield runtime
+
+    def write(self, name: str | Path, artifact: Record) -> None:
+        if self.flags.write_json:
+            write(self.workspace.target_path / name, artifact)
+
+    def run(
+        self,
+        command: str,
+        only: Collection[str] | None = None,
+        failed_batches: dict[str, list[list[str]]] | None = None,
+    ) -> Run:
+        nodes = self.manifest.graph_nodes()
+        chosen = (
+            self.choose(RUNS[command])
+            if only is None
+            else {i for i in only if i in nodes and nodes[i].resource_type in RUNS[command]}
+        )
+        selected = {id_ for id_ in chosen if nodes[id_].materialized != "ephemeral"}
+        if not selected:
+            self.project.scope.warn("Nothing to do: no node is selected.")
+        order = build_order(nodes, selected) if command == "build" else Dag.of(nodes)
+        with self.runtime(selected, "write") as runtime:
+            runtime.failed_batches = failed_batches or {}
+            results = run_selected(
+                runtime, order, clone_node if command == "clone" else run_node, with_hooks=command != "clone"
+            )
+            runtime.selected = chosen - selected  # ephemeral models that nothing read: for the manifest
+            compile_selected(runtime)
+        results.args["which"] = command
+        self.write("manifest.json", self.manifest)
+        self.write("run_results.json", results)
+        remember(self.workspace, self.manifest, results)
+        return Run(results.results, runtime.interrupted)
+
+    def check_freshness(self, output: str | Path = "sources.json", *, with_hooks: bool) -> FreshnessCheck:
+        selected = {id_ for id_ in self.choose(["source"]) if has_thresholds(self.manifest.sources[id_])}
+        if not selected and not with_hooks:
+            return FreshnessCheck([])
+        with self.runtime(selected, "write" if with_hooks else "read") as runtime:
+            results = check_freshness(runtime, with_hooks=with_hooks)
+        self.write(output, results)
+        remember(self.workspace, self.manifest, results)
+        return FreshnessCheck(results.results)
+
+    def compile(self, runtime: Runtime) -> Compilation:
+        errors = {id_: str(error) for id_, error in compile_selected(runtime).items()}
+        for error in dict.fromkeys(errors.values()):
+            self.report(Event(error, "error"))
+        compiled = (self.manifest.nodes.get(id_) for id_ in runtime.selected_ids)
+        code = {
+            n.unique_id: n.compiled_code
+            for n in compiled
+            if isinstance(n, Node) and n.compiled_code is not None
+        }
+        return Compilation(self.manifest, code, errors)
+
+
+def _counted(number: int, kind: str) -> str:
+    noun = kind.replace("operation", "hook").replace("_", " ")
+    plural = {"analysis": "analyses", "saved query": "saved queries"}.get(noun, f"{noun}s")
+    return f"{number:,} {noun if number == 1 else plural}"

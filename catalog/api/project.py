@@ -1,0 +1,224 @@
+"""`catalog.Project`: every command, for programs."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from catalog.api import queries
+from catalog.api.invocation import RUNS, Invocation
+from catalog.api.results import Compilation, Docs, FreshnessCheck, Preview, Run
+from catalog.artifacts.manifest import Manifest
+from catalog.artifacts.nodes import GraphNode
+from catalog.artifacts.results import FAILED
+from catalog.errors import CatalogError, did_you_mean
+from catalog.events import Event, Report, ignore
+from catalog.flags import Flags
+from catalog.graph.state import State
+from catalog.project.cleaning import clean
+from catalog.project.packages.declared import Requirement
+from catalog.project.workspace import open_workspace, read_root, target_path
+from catalog.redaction import scrub
+
+# What `ls` lists unless asked for other kinds.
+_LISTED = (*RUNS["build"], "source", "metric", "semantic_model")
+
+
+class Project:
+    """A dbt project. It holds only its settings: each command reads the files afresh and closes what it opens.
+
+    Commands take the command line's flags as keywords, such as `select="orders+"` or `full_refresh=True`;
+    those given here are every command's defaults. A node's failure is in the result. What stops a command
+    from running raises `CatalogError`.
+    """
+
+    def __init__(
+        self,
+        project_dir: str | Path | None = None,
+        profiles_dir: str | Path | None = None,
+        *,
+        on_event: Report = ignore,
+        **flags: Any,
+    ) -> None:
+        self._report = on_event
+        self._defaults = flags | {
+            "project_dir": project_dir or os.environ.get("DBT_PROJECT_DIR"),
+            "profiles_dir": profiles_dir or os.environ.get("DBT_PROFILES_DIR"),
+        }
+
+    # Reading
+
+    def parse(self, **flags: Any) -> Manifest:
+        invocation = self._invoke("parse", flags)
+        invocation.write("manifest.json", invocation.manifest)
+        return invocation.manifest
+
+    def ls(self, **flags: Any) -> list[GraphNode]:
+        invocation = self._invoke("list", flags)
+        nodes = invocation.manifest.graph_nodes()
+        asked = set(invocation.flags.resource_types) - {"default"}
+        kinds = None if "all" in asked else (*_LISTED, *asked)
+        invocation.write("manifest.json", invocation.manifest)
+        return [nodes[id_] for id_ in sorted(invocation.choose(kinds))]
+
+    def compile(self, inline: str | None = None, **flags: Any) -> Compilation:
+        invocation = self._invoke("compile", flags)
+        with invocation.runtime(() if inline else invocation.choose(), "read") as runtime:
+            if inline:
+                return Compilation(
+                    invocation.manifest, {"inline": queries.compile_inline(runtime, inline).values["sql"]}, {}
+                )
+            compilation = invocation.compile(runtime)
+        for id_, code in compilation.code.items():
+            node = invocation.manifest.nodes[id_]
+            node.compiled_path = runtime.write_code("compiled", node, code)
+        invocation.write("manifest.json", invocation.manifest)
+        return compilation
+
+    def show(self, inline: str | None = None, limit: int = 5, **flags: Any) -> list[Preview]:
+        """The first rows of each selected node, or of an inline query. A negative limit means all."""
+        return queries.preview(self._invoke("show", {"indirect_selection": "empty"} | flags), inline, limit)
+
+    # Building
+
+    def build(self, **flags: Any) -> Run:
+        return self._run("build", flags)
+
+    def run(self, **flags: Any) -> Run:
+        return self._run("run", flags)
+
+    def seed(self, **flags: Any) -> Run:
+        return self._run("seed", flags)
+
+    def snapshot(self, **flags: Any) -> Run:
+        return self._run("snapshot", flags)
+
+    def test(self, **flags: Any) -> Run:
+        return self._run("test", flags)
+
+    def clone(self, **flags: Any) -> Run:
+        return self._run("clone", flags)
+
+    def run_operation(self, macro: str, args: dict[str, Any] | None = None, **flags: Any) -> Run:
+        return queries.run_operation(self._invoke("run-operation", flags | {"macro": macro, "args": args}))
+
+    def source_freshness(self, output: str | Path | None = None, **flags: Any) -> FreshnessCheck:
+        invocation = self._invoke("freshness", flags)
+        invocation.write("manifest.json", invocation.manifest)
+        return invocation.check_freshness(
+            Path(output).absolute() if output else "sources.json", with_hooks=True
+        )
+
+    def retry(self, **flags: Any) -> Run:
+        """Run again, with the same flags, whatever the last command failed or skipped."""
+        given = self._flags("retry", flags)
+        root = read_root(given, self._report)
+        target = target_path(root, given)
+        last = State(root.folder / given.state if given.state else target, target).results
+        command = last.args.get("which", "")
+        repeated = {name: value for name, value in last.args.items() if name in _REPEATED}
+        flags = repeated | {name: value for name, value in flags.items() if value and name != "state"}
+        left = [result for result in last.results if result.status in FAILED or result.status == "skipped"]
+        if command == "run-operation" and left:
+            return queries.run_operation(self._invoke(command, flags))
+        if command not in (*RUNS, "run-operation"):
+            raise CatalogError(f"the last results are from `{command}`, which has nothing to retry")
+        if not left:
+            self._report(Event("Nothing to retry: the last command succeeded."))
+            return Run([])
+        batches = {
+            r.unique_id: r.batch_results["failed"]
+            for r in left
+            if r.batch_results and r.status == "partial success"
+        }
+        return self._invoke(command, flags).run(command, {result.unique_id for result in left}, batches)
+
+    # The portal
+
+    def docs_generate(
+        self,
+        *,
+        build: bool = False,
+        compile: bool = True,
+        empty_catalog: bool = False,
+        static: bool = False,
+        site_dir: str | Path | None = None,
+        **flags: Any,
+    ) -> Docs:
+        from catalog.api.generating import generate
+
+        invocation = self._invoke("build" if build else "generate", flags)
+        site = Path(site_dir) if site_dir else None
+        return generate(
+            invocation,
+            build=build,
+            compile=compile,
+            empty_catalog=empty_catalog,
+            static=static,
+            site_dir=site,
+        )
+
+    def target_path(self, **flags: Any) -> Path:
+        given = self._flags("parse", flags)
+        return target_path(read_root(given, self._report), given)
+
+    # Housekeeping
+
+    def deps(self, *, upgrade: bool = False, lock: bool = False, **flags: Any) -> list[Requirement]:
+        from catalog.project.packages.installing import install_packages
+
+        given = self._flags("deps", flags)
+        return install_packages(
+            read_root(given, self._report), given, self._report, upgrade=upgrade, lock_only=lock
+        )
+
+    def clean(self, **flags: Any) -> list[Path]:
+        """Gives the paths that were removed."""
+        return clean(read_root(self._flags("clean", flags), self._report), self.target_path(**flags))
+
+    def debug(self, **flags: Any) -> dict[str, Any]:
+        """Check the project file, the profile and the connection. Gives the target's settings, without secrets."""
+        workspace = open_workspace(self._flags("debug", flags), self._report)
+        warehouse, settings = workspace.warehouse, dict(workspace.names["target"])
+        self._report(Event(f"Project: {workspace.root.name} in {workspace.root.folder}"))
+        self._report(Event(f"Profile: {workspace.target.profile_name} in {workspace.target.file.shown}"))
+        for name, value in settings.items():
+            if value not in (None, [], {}) and name not in ("target_name", "profile_name", "dbname"):
+                self._report(Event(scrub(f"  {name}: {value}")))
+        with warehouse.opened("read", self._report):
+            warehouse.query(warehouse.statements.select_values(["1 as answer"]))
+        self._report(Event("Connection test: OK. All checks passed!"))
+        return settings
+
+    def _run(self, command: str, flags: dict[str, Any]) -> Run:
+        return self._invoke(command, flags).run(command)
+
+    def _invoke(self, command: str, flags: dict[str, Any]) -> Invocation:
+        return Invocation(self._flags(command, flags), self._report)
+
+    def _flags(self, command: str, flags: dict[str, Any]) -> Flags:
+        given = {}
+        for name, value in (*self._defaults.items(), *flags.items(), ("which", command)):
+            if name not in Flags.__struct_fields__:
+                raise CatalogError(f"there is no flag `{name}`.{did_you_mean(name, Flags.__struct_fields__)}")
+            if value is not None:
+                is_list = name in ("select", "exclude", "resource_types", "exclude_resource_types")
+                given[name] = (
+                    str(value)
+                    if isinstance(value, Path)
+                    else [value]
+                    if is_list and isinstance(value, str)
+                    else value
+                )
+        try:
+            return msgspec.convert(given, Flags)
+        except msgspec.ValidationError as error:
+            raise CatalogError(f"a flag has the wrong type: {error}") from None
+
+
+# The flags that `retry` takes from the last command. Its selection is replaced by what is left to do.
+_REPEATED = (
+    "vars", "target", "profile", "threads", "full_refresh", "fail_fast", "empty", "store_failures", "state", "defer",
+    "defer_state", "favor_state", "event_time_start", "event_time_end", "warn_error", "macro", "args",
+)  # fmt: skip

@@ -1,0 +1,97 @@
+"""Commands that run one query or one macro."""
+
+import time
+from typing import Any
+
+from catalog.api.invocation import Invocation
+from catalog.api.results import Preview, Run
+from catalog.artifacts.nodes import Node
+from catalog.artifacts.results import RunResult, RunResults
+from catalog.engine.compiler import compile_node
+from catalog.engine.context import RunContext
+from catalog.engine.runtime import Runtime
+from catalog.engine.seed_files import read_seed_of
+from catalog.errors import CatalogError, did_you_mean
+from catalog.events import Event
+from catalog.templating.macros import AnyMacro
+from catalog.templating.rendering import explaining_errors
+
+
+def compile_inline(runtime: Runtime, sql: str) -> RunContext:
+    context = runtime.standalone("inline query")
+    context.node.raw_code = sql
+    compile_node(context)
+    return context
+
+
+def preview(invocation: Invocation, inline: str | None, limit: int) -> list[Preview]:
+    if not (inline or invocation.flags.select or invocation.flags.selector):
+        raise CatalogError("show needs --select or --inline")
+    selected = set() if inline else invocation.choose(["model", "seed", "snapshot", "analysis", "test"])
+    with invocation.runtime(selected, "read") as runtime:
+        if inline:
+            return [_preview(compile_inline(runtime, inline), limit)]
+        return [_preview_node(runtime, invocation.manifest.nodes[id_], limit) for id_ in runtime.selected_ids]
+
+
+def _preview_node(runtime: Runtime, node: Node, limit: int) -> Preview:
+    if node.resource_type == "seed":
+        seed = read_seed_of(runtime, node).typed()
+        return Preview(node.name, seed.columns, seed.rows[:limit] if limit >= 0 else seed.rows)
+    if node.language != "sql":
+        raise CatalogError("a Python model can't be previewed", runtime.scope.shown_path(node))
+    context = RunContext(runtime, node)
+    compile_node(context)
+    return _preview(context, limit)
+
+
+def _preview(context: RunContext, limit: int) -> Preview:
+    with explaining_errors(context.scope.shown_path(context.node)):
+        if header := context.config.get("sql_header"):
+            context.warehouse.run(header)
+        result = context.warehouse.run(
+            context.call("get_limit_subquery_sql", context.values["sql"], limit if limit >= 0 else None)
+        )
+    return Preview(context.node.name, result.columns, result.rows)
+
+
+def run_operation(invocation: Invocation) -> Run:
+    macro, clock = _find_macro(invocation), time.perf_counter()
+    result = RunResult(unique_id=macro.unique_id, status="success", thread_id="main", failures=0)
+    with invocation.runtime((), "write") as runtime:
+        try:
+            runtime.label_queries(None)
+            with explaining_errors(None):
+                _call(runtime.standalone(macro.name), macro, invocation.flags.args)
+            runtime.warehouse.commit()
+        except CatalogError as error:
+            result.status, result.failures, result.message = "error", 1, str(error)
+            invocation.report(Event(f"Error in the macro {macro.name}: {error}", "error"))
+    result.execution_time = time.perf_counter() - clock
+    metadata = invocation.workspace.metadata("run-results", 6)
+    arguments = invocation.workspace.names["invocation_args_dict"]
+    invocation.write(
+        "run_results.json",
+        RunResults(metadata=metadata, results=[result], elapsed_time=result.execution_time, args=arguments),
+    )
+    return Run([result])
+
+
+def _call(context: RunContext, macro: AnyMacro, arguments: dict[str, Any]) -> None:
+    # A package's macro reads its own vars and finds its own neighbours.
+    package = macro.unique_id.split(".")[1]
+    context.node.package_name = package if package in context.scope.vars else context.node.package_name
+    try:
+        context.bind(macro)(**arguments)
+    except TypeError as error:
+        raise CatalogError(str(error).replace("_this_macro", macro.name)) from error
+
+
+def _find_macro(invocation: Invocation) -> AnyMacro:
+    name, table = invocation.flags.macro or "", invocation.project.scope.macros
+    for package in table.packages:
+        if macro := table.find(name, package):
+            return macro
+    raise CatalogError(
+        f"no macro is named '{name}'.{did_you_mean(name, (macro.name for macro in table.written))}"
+    )

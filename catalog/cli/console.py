@@ -1,0 +1,123 @@
+"""Printing events: a progress bar on a terminal, plain lines in a log, or JSON."""
+
+import json
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from catalog.errors import CatalogError
+
+if TYPE_CHECKING:
+    from catalog.api.project import Project
+    from catalog.events import Event
+
+_LEVELS = ("debug", "info", "warn", "error", "none")
+_COLOURS = {"warn": "yellow", "error": "red"}
+
+
+class Console:
+    def __init__(self, flags: dict[str, Any], *, answers_only: bool = False) -> None:
+        """Takes the logging flags out of `flags`. With `answers_only`, all else goes to standard error."""
+        quiet, debug, level = flags.pop("quiet"), flags.pop("debug"), flags.pop("log_level")
+        self._lowest = _LEVELS.index("debug" if debug else "error" if quiet else level or "info")
+        self.is_json = flags.pop("log_format") == "json"
+        self._colour, self._prints = flags.pop("use_colors"), flags.pop("print_") is not False
+        self._to_stderr = answers_only
+        self._bar: Any = None
+        self._running: dict[str | None, None] = {}
+        self._lock = threading.Lock()
+
+    def __call__(self, event: "Event") -> None:
+        with self._lock:
+            if event.kind == "output":
+                if self._prints:
+                    click.echo(event.message)
+                return
+            if event.message and _LEVELS.index(event.level) >= self._lowest:
+                self._print(event)
+            self._track(event)
+
+    def _print(self, event: "Event") -> None:
+        if self.is_json:
+            moment = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+            info = {"name": event.kind, "level": event.level, "msg": event.message, "ts": moment}
+            node = {"node_info": {"unique_id": event.unique_id, "node_status": event.status or "started"}}
+            click.echo(
+                json.dumps({"info": info, "data": node if event.unique_id else {}}), err=self._to_stderr
+            )
+            return
+        colour = None if self._colour is False else _COLOURS.get(event.level)
+        line = f"{time.strftime('%H:%M:%S')}  {event.message}"
+        if self._bar:
+            self._bar.console.print(
+                line, style=colour, markup=False, highlight=False, emoji=False, soft_wrap=True
+            )
+        else:
+            click.secho(line, fg=colour, err=self._to_stderr)
+
+    def _track(self, event: "Event") -> None:
+        if (
+            event.kind == "plan"
+            and event.total
+            and sys.stdout.isatty()
+            and not self.is_json
+            and self._lowest == 1
+        ):
+            from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+            names = TextColumn("{task.description}", markup=False)
+            self._bar = Progress(
+                BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), names, transient=True
+            )
+            self._bar.add_task("", total=event.total)
+            self._bar.start()
+        elif self._bar and event.kind in ("started", "finished"):
+            name = (event.unique_id or "").split(".")[2]
+            self._running[name] = None
+            if event.kind == "finished":
+                del self._running[name]
+            self._bar.update(
+                0, advance=event.kind == "finished", description=", ".join(map(str, self._running))[:60]
+            )
+            if self._bar.finished:
+                self.close()
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+
+@contextmanager
+def console_for(flags: dict[str, Any], *, answers_only: bool = False) -> Iterator[Console]:
+    console = Console(flags, answers_only=answers_only)
+    try:
+        yield console
+    except CatalogError as error:
+        if not console.is_json:
+            raise
+        from catalog.events import Event
+
+        console(Event(str(error), "error"))
+        raise click.exceptions.Exit(2) from None
+    finally:
+        console.close()
+
+
+@contextmanager
+def opened_project(flags: dict[str, Any], *, answers_only: bool = False) -> Iterator["Project"]:
+    """The project that the flags name, reporting to the console."""
+    from catalog.api.project import Project
+
+    with console_for(flags, answers_only=answers_only) as console:
+        yield Project(on_event=console, **flags)
+
+
+def finish(success: bool) -> None:
+    if not success:
+        raise click.exceptions.Exit(1)

@@ -1,0 +1,44 @@
+"""Compiling many nodes without building any."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from catalog.artifacts.nodes import Node
+from catalog.engine.compiler import compile_node
+from catalog.engine.context import RunContext
+from catalog.engine.runtime import Runtime
+from catalog.errors import CatalogError
+from catalog.graph.dag import Dag
+
+
+def compile_selected(runtime: Runtime) -> dict[str, CatalogError]:
+    """Gives the error of each node that didn't compile; the others are compiled all the same."""
+    known, errors = runtime.manifest.nodes | runtime.manifest.functions, {}
+
+    def compile_all(nodes: list[Node]) -> None:
+        for node in nodes:
+            try:
+                if node.is_ephemeral:
+                    runtime.ctes_of(node)
+                elif node.resource_type != "seed":
+                    context = RunContext(runtime, node)
+                    context.values |= {"results": [], "schemas": [], "database_schemas": []}
+                    compile_node(context)
+            except CatalogError as error:
+                errors[node.unique_id] = error
+            finally:
+                runtime.warehouse.end("rollback")
+
+    # Parents first, or a long chain of ephemeral models would recurse to its end.
+    compile_all(
+        [
+            known[id_]
+            for id_ in Dag.of({i: n for i, n in known.items() if n.is_ephemeral}).order()
+            if id_ in runtime.selected
+        ]
+    )
+    rest = [node for id_, node in known.items() if id_ in runtime.selected and not node.is_ephemeral]
+    # Templates wait on a remote warehouse; with one in this process, threads would only contend.
+    threads = 1 if runtime.warehouse.in_process else runtime.workspace.target.threads
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(compile_all, (rest[start::threads] for start in range(threads))))
+    return dict(sorted(errors.items()))

@@ -1,0 +1,127 @@
+"""The second render: `ref` gives real relations, and templates may query the warehouse."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from catalog.artifacts.nodes import Node, Ref, Tabular
+from catalog.errors import CatalogError
+from catalog.templating.context import Context
+from catalog.warehouses.relation import Relation
+
+if TYPE_CHECKING:
+    from catalog.engine.runtime import Runtime
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One period of a microbatch model."""
+
+    id: str
+    event_time_start: datetime
+    event_time_end: datetime
+
+
+class SettledConfig:
+    """`config` at run time, when calling it changes nothing."""
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        self._config = config
+
+    def __call__(self, *_: Any, **__: Any) -> str:
+        return ""
+
+    set = __call__
+
+    def get(self, name: str, default: Any = None, validator: Callable[[Any], Any] | None = None) -> Any:
+        value = self._config.get(
+            name.replace("_hook", "-hook") if name in ("pre_hook", "post_hook") else name
+        )
+        return default if value is None else value
+
+    def require(self, name: str, validator: Callable[[Any], Any] | None = None) -> Any:
+        if name not in self._config:
+            raise CatalogError(f"this node needs the config `{name}`")
+        return self._config[name]
+
+    def meta_get(self, name: str, default: Any = None, validator: Callable[[Any], Any] | None = None) -> Any:
+        return SettledConfig(self.get("meta", {})).get(name, default)
+
+    def meta_require(self, name: str, validator: Callable[[Any], Any] | None = None) -> Any:
+        return SettledConfig(self.get("meta", {})).require(name)
+
+    def persist_relation_docs(self) -> bool:
+        return bool(self.get("persist_docs", {}).get("relation"))
+
+    def persist_column_docs(self) -> bool:
+        return bool(self.get("persist_docs", {}).get("columns"))
+
+
+class RunContext(Context):
+    execute = True
+
+    def __init__(self, runtime: "Runtime", node: Node, batch: Batch | None = None) -> None:
+        super().__init__(runtime.scope, node)
+        self.runtime, self.batch = runtime, batch
+        self.config = SettledConfig(node.config)
+        self.ctes: dict[str, str] = {}  # the ephemeral models read so far, parents first, by id
+        self.values["selected_resources"] = runtime.selected_ids
+
+    @property
+    def graph(self) -> dict[str, Any]:
+        return self.runtime.graph
+
+    @cached_property
+    def model(self) -> dict[str, Any]:
+        return super().model | ({"batch": vars(self.batch)} if self.batch else {})
+
+    def resolve_ref(self, ref: Ref) -> Relation:
+        parent = self.runtime.index.ref(ref, self.node.package_name)
+        # A macro that is run by itself has no place in the DAG to be wrong about.
+        if parent.unique_id not in self.node.depends_on.nodes and self.node.resource_type != "operation":
+            raise CatalogError(
+                f"ref('{ref.name}') wasn't reached while parsing, so nothing orders this node after it. "
+                f"Add the line: -- depends_on: {{{{ ref('{ref.name}') }}}}"
+            )
+        return self.read(parent)
+
+    def resolve_source(self, source: str, table: str) -> Relation:
+        return self.read(self.runtime.index.source(source, table, self.node.package_name))
+
+    def read(self, parent: Tabular) -> Relation:
+        """How this node's SQL names a parent."""
+        if isinstance(parent, Node) and parent.is_ephemeral:
+            self.ctes |= self.runtime.ctes_of(parent)
+            relation = self.warehouse.relation_class.cte(parent.alias)
+        else:
+            relation = self.runtime.relation_of(parent)
+        statements, conditions = self.warehouse.statements, []
+        if self.scope.flags.empty:
+            conditions.append("1 = 0")
+        if self.batch and (event_time := parent.config.get("event_time")):
+            conditions.append(
+                statements.during(event_time, self.batch.event_time_start, self.batch.event_time_end)
+            )
+        if not conditions or self.node.resource_type not in ("model", "snapshot"):
+            return relation
+        alias = f"_filtered_{parent.name}" if self.warehouse.subqueries_need_alias else ""
+        return relation.incorporate(printed_as=statements.filtered(relation, " and ".join(conditions), alias))
+
+    def metric(self, *names: str) -> Any:
+        return self.runtime.index.named("metric", names, self.node.package_name)
+
+    def function(self, *names: str) -> Relation:
+        function = self.runtime.index.named("function", names, self.node.package_name)
+        assert isinstance(function, Node)
+        return self.runtime.relation_of(function)
+
+    def materialize(self, name: str) -> dict[str, list[Relation]]:
+        from catalog.engine.materializations import BUILT_IN
+
+        return {"relations": BUILT_IN[name](self)}
+
+    def write(self, payload: str) -> str:
+        self.node.build_path = self.runtime.write_code("run", self.node, payload)
+        return ""

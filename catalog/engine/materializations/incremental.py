@@ -1,0 +1,66 @@
+"""A table that each run adds to."""
+
+from catalog.engine.context import RunContext
+from catalog.engine.materializations.steps import (
+    between_hooks,
+    create_table,
+    finish,
+    replace,
+    run_main,
+    scratch_table,
+)
+from catalog.errors import CatalogError
+from catalog.templating.builtins.incremental import strategy_macro
+from catalog.templating.rendering import MISSING
+from catalog.warehouses.relation import Relation
+
+
+def incremental(context: RunContext) -> list[Relation]:
+    strategy = _strategy(context)
+    on_schema_change = context.call(
+        "incremental_validate_on_schema_change", context.config.get("on_schema_change")
+    )
+    relation = context.warehouse.relations.get(context.this)
+    with between_hooks(context):
+        if relation is None or not relation.is_table or context.call("should_full_refresh"):
+            relation = replace(context, "table", lambda relation: create_table(context, relation))
+            finish(context, relation, is_new=True)
+        else:
+            _add_rows(context, relation, strategy, on_schema_change)
+            finish(context, relation, is_new=False)
+    return [relation]
+
+
+def _strategy(context: RunContext) -> str:
+    """The macro that writes the statements."""
+    name, offered = (
+        context.config.get("incremental_strategy", "default"),
+        context.warehouse.incremental_strategies,
+    )
+    macro = strategy_macro(name)
+    is_projects = context.lookup(macro) is not MISSING and context.scope.macros.is_overridden(
+        macro, context.node.package_name
+    )
+    if name not in (*offered, "default") and not is_projects:
+        raise CatalogError(
+            f"{context.warehouse.type()} has the incremental strategies {', '.join(offered)}. "
+            f"For '{name}', the project needs a macro {macro}."
+        )
+    return macro
+
+
+def _add_rows(context: RunContext, target: Relation, strategy: str, on_schema_change: str) -> None:
+    warehouse, config = context.warehouse, context.config
+    with scratch_table(context) as new_rows:
+        create_table(context, new_rows, temporary=warehouse.has_temporary_tables)
+        if not context.node.contract.enforced:
+            warehouse.expand_target_column_types(new_rows, target)
+        columns = context.call("process_schema_changes", on_schema_change, new_rows, target)
+        arguments = {
+            "target_relation": target,
+            "temp_relation": new_rows,
+            "unique_key": config.get("unique_key"),
+            "dest_columns": columns or warehouse.get_columns_in_relation(target),
+            "incremental_predicates": config.get("predicates") or config.get("incremental_predicates"),
+        }
+        run_main(context, context.call(strategy, arguments))

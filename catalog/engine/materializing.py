@@ -1,0 +1,51 @@
+"""Compiling a node and handing it to its materialization, Catalog's or the project's."""
+
+from collections.abc import Mapping
+
+from catalog.artifacts.results import RunResult
+from catalog.engine.compiler import compile_node
+from catalog.engine.context import RunContext
+from catalog.errors import CatalogError, did_you_mean
+from catalog.templating.builtins.table import MATERIALIZATIONS
+from catalog.templating.macros import ProjectMacro
+from catalog.templating.rendering import explaining_errors
+
+_FOR_PYTHON = ("table", "incremental", "executepython")
+
+
+def materialize(context: RunContext) -> None:
+    node, warehouse, name = context.node, context.warehouse, str(context.node.materialized)
+    macro = context.scope.macros.materialization(name)
+    if macro is None:
+        known = did_you_mean(name, MATERIALIZATIONS)
+        raise CatalogError(f"neither Catalog nor the project has a materialization '{name}'.{known}")
+    if isinstance(macro, ProjectMacro):
+        languages = macro.record.supported_languages or []
+    else:
+        languages = ["sql"] * (name != "executepython") + ["python"] * (name in _FOR_PYTHON)
+        if refused := warehouse.unsupported_configs & node.config.keys():
+            raise CatalogError(f"Catalog doesn't support the config `{min(refused)}` on {warehouse.type()}")
+    if node.language not in languages:
+        raise CatalogError(f"the materialization '{name}' is for {' and '.join(languages)} models only")
+    if node.is_refable:
+        warehouse.check_name(node)
+    if node.resource_type != "seed":
+        compile_node(context)
+        node.compiled_path = context.runtime.write_code("compiled", node, node.compiled_code or "")
+    with explaining_errors(context.scope.shown_path(node)):
+        built = context.bind(macro)()
+    warehouse.commit()
+    for relation in built.get("relations", ()) if isinstance(built, Mapping) else ():
+        warehouse.relations.add(relation if relation.type else relation.incorporate(type="table"))
+
+
+def succeeded(context: RunContext) -> RunResult:
+    if "main" not in context.results:
+        raise CatalogError("the materialization never ran a statement named 'main'")
+    response = context.results["main"].result.response
+    return RunResult(
+        unique_id=context.node.unique_id,
+        status="success",
+        message=str(response),
+        adapter_response=response.to_dict(),
+    )

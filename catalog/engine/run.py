@@ -1,0 +1,156 @@
+"""A whole run: schemas, the project's hooks, and the selected nodes in order."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from catalog.artifacts.nodes import GraphNode, Node
+from catalog.artifacts.results import FAILED, RunResult, RunResults
+from catalog.engine.compiler import compile_node
+from catalog.engine.context import RunContext
+from catalog.engine.outcomes import Recorder, summarize
+from catalog.engine.runtime import Runtime
+from catalog.engine.scheduler import schedule
+from catalog.events import Event
+from catalog.graph.dag import Dag
+from catalog.templating.rendering import explaining_errors
+
+NodeRunner = Callable[[Runtime, Any], RunResult]
+
+
+def run_selected(runtime: Runtime, dag: Dag, runner: NodeRunner, *, with_hooks: bool = True) -> RunResults:
+    clock, workspace, nodes = time.perf_counter(), runtime.workspace, runtime.manifest.graph_nodes()
+    first, last = (
+        _hooks(runtime, when) if with_hooks and runtime.selected else [] for when in ("start", "end")
+    )
+    recorder = Recorder(runtime, len(first) + len(runtime.selected) + len(last))
+    if runtime.selected:
+        runtime.report(
+            Event(f"Concurrency: {workspace.target.threads} threads (target='{workspace.target.name}')")
+        )
+        runtime.label_queries(None)
+        _create_schemas(runtime, (nodes[id_] for id_ in runtime.selected_ids))
+    try:
+        failed_hook = _run_hooks(runtime, recorder, first, {})
+        if failed_hook and workspace.root.settings.flags.get("skip_nodes_if_on_run_start_fails"):
+            for id_ in runtime.selected_ids:
+                recorder.skip(nodes[id_], failed_hook)
+        else:
+            _run_nodes(runtime, recorder, dag, runner)
+        _run_hooks(
+            runtime, recorder, last, _final_names(nodes, recorder.results[len(first) :]) if last else {}
+        )
+    except KeyboardInterrupt:
+        runtime.report(
+            Event("Interrupted. What had finished is recorded; the rest was rolled back.", "error")
+        )
+        finished = {result.unique_id for result in recorder.results}
+        recorder.results += [
+            RunResult(unique_id=id_, status="skipped", message="Interrupted")
+            for id_ in runtime.selected - finished
+        ]
+        runtime.interrupted = True
+    seconds = time.perf_counter() - clock
+    summarize(recorder.results, seconds, runtime.report)
+    arguments = msgspec.to_builtins(runtime.flags, enc_hook=str)
+    return RunResults(
+        metadata=workspace.metadata("run-results", 6),
+        results=recorder.results,
+        elapsed_time=seconds,
+        args=arguments,
+    )
+
+
+def _run_nodes(runtime: Runtime, recorder: Recorder, dag: Dag, runner: NodeRunner) -> None:
+    nodes = runtime.manifest.graph_nodes()
+
+    def run(id_: str) -> bool:
+        return recorder.attempt(nodes[id_], partial(runner, runtime, nodes[id_])).status not in FAILED
+
+    schedule(
+        dag,
+        runtime.selected,
+        run=run,
+        skip=lambda id_, cause: recorder.skip(nodes[id_], cause),
+        cancel=runtime.warehouse.cancel,
+        threads=runtime.workspace.target.threads,
+        fail_fast=runtime.flags.fail_fast,
+    )
+
+
+def _create_schemas(runtime: Runtime, nodes: Iterable[GraphNode]) -> None:
+    warehouse, context = runtime.warehouse, runtime.standalone("create_schema")
+    stores_failures = runtime.flags.store_failures
+    places = {
+        (node.database, node.schema): node
+        for node in nodes
+        if isinstance(node, Node)
+        and (node.relation_name or (stores_failures and node.resource_type == "test"))
+    }
+    existing = {
+        database: set(map(str.lower, warehouse.list_schemas(database))) for database in {d for d, _ in places}
+    }
+    for (database, schema), node in places.items():
+        if schema.lower() not in existing[database]:
+            with explaining_errors(runtime.scope.shown_path(node)):
+                context.call("create_schema", warehouse.relation_for(node).without_identifier())
+            warehouse.commit()
+
+
+def _hooks(runtime: Runtime, when: str) -> list[Node]:
+    """Packages' first, by name, then the project's own."""
+    hooks = [
+        n
+        for n in runtime.manifest.nodes.values()
+        if n.resource_type == "operation" and f"on-run-{when}" in n.tags
+    ]
+    return sorted(
+        hooks, key=lambda n: (n.package_name == runtime.workspace.root.name, n.package_name, n.index)
+    )
+
+
+def _run_hooks(
+    runtime: Runtime, recorder: Recorder, hooks: list[Node], names: Mapping[str, Any]
+) -> str | None:
+    """Gives the id of the one that failed, after which the rest are skipped."""
+
+    def run(hook: Node) -> RunResult:
+        context = RunContext(runtime, hook)
+        context.values |= names
+        if compile_node(context).strip():
+            runtime.warehouse.run(context.values["sql"])
+        return RunResult(
+            unique_id=hook.unique_id, status="success", message=f"{hook.name} passed", failures=0
+        )
+
+    failed = None
+    for hook in hooks:
+        if failed:
+            recorder.skip(hook, failed)
+        elif recorder.attempt(hook, partial(run, hook)).status in FAILED:
+            failed = hook.unique_id
+    return failed
+
+
+class _ResultForHooks:
+    def __init__(self, result: RunResult, node: GraphNode) -> None:
+        vars(self).update(msgspec.structs.asdict(result), node=node)
+
+    def to_dict(self) -> Any:
+        return msgspec.to_builtins(vars(self), enc_hook=str)
+
+
+def _final_names(nodes: Mapping[str, GraphNode], results: list[RunResult]) -> dict[str, Any]:
+    """What `on-run-end` hooks can see besides the usual."""
+    built = [nodes[result.unique_id] for result in results if result.status == "success"]
+    places = list(
+        dict.fromkeys((n.database, n.schema) for n in built if isinstance(n, Node) and n.relation_name)
+    )
+    return {
+        "results": [_ResultForHooks(result, nodes[result.unique_id]) for result in results],
+        "schemas": list(dict.fromkeys(schema for _, schema in places)),
+        "database_schemas": places,
+    }

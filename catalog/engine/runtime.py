@@ -1,0 +1,123 @@
+"""What the nodes of one command share while they compile and run."""
+
+import json
+import threading
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Any
+
+import msgspec
+
+from catalog.artifacts.manifest import GRAPH_SECTIONS, Manifest, published_node
+from catalog.artifacts.metadata import DBT_VERSION
+from catalog.artifacts.nodes import GraphNode, Node, Tabular
+from catalog.engine.compiler import compile_node
+from catalog.engine.context import RunContext
+from catalog.project.loader import LoadedProject
+from catalog.project.settings import QueryComment
+from catalog.warehouses.relation import Relation
+
+
+class Runtime:
+    def __init__(
+        self, project: LoadedProject, selected: Collection[str], defer_to: Manifest | None = None
+    ) -> None:
+        self.workspace, self.scope = project.workspace, project.scope
+        self.manifest, self.index = project.manifest, project.index
+        self.flags, self.warehouse, self.report = self.scope.flags, self.scope.warehouse, self.scope.report
+        self.selected, self.selected_ids = set(selected), sorted(selected)
+        self.deferred = defer_to.nodes | defer_to.functions if defer_to else {}
+        # From `retry`: the only batches to run, for each microbatch model that has some left.
+        self.failed_batches: dict[str, list[list[str]]] = {}
+        self.interrupted = False
+        self._ctes: dict[str, dict[str, str]] = {}
+        self._lock = threading.RLock()
+        self._graph: dict[str, Any] = {}
+
+    @property
+    def graph(self) -> dict[str, Any]:
+        """One for the whole run: packages use it as a cache."""
+        with self._lock:
+            for section in (*GRAPH_SECTIONS, "groups") if not self._graph else ():
+                resources = getattr(self.manifest, section)
+                published = {
+                    id_: published_node(r) if isinstance(r, GraphNode) else r for id_, r in resources.items()
+                }
+                self._graph[section] = msgspec.to_builtins(published, enc_hook=str)
+        return self._graph
+
+    def ctes_of(self, ephemeral: Node) -> dict[str, str]:
+        """Its own CTE, after those of the ephemeral models that it reads."""
+        with self._lock:
+            if ephemeral.unique_id not in self._ctes:
+                context = RunContext(self, ephemeral)
+                sql = compile_node(context)
+                name = self.warehouse.relation_class.cte(ephemeral.alias)
+                self._ctes[ephemeral.unique_id] = context.ctes | {
+                    ephemeral.unique_id: f" {name} as (\n{sql}\n)"
+                }
+            return self._ctes[ephemeral.unique_id]
+
+    def relation_of(self, node: Tabular) -> Relation:
+        """Where a parent is read from: with `--defer`, elsewhere if it isn't being built and isn't here."""
+        relation = self.warehouse.relation_for(node)
+        elsewhere = self.deferred.get(node.unique_id)
+        if elsewhere is None or elsewhere.is_ephemeral or node.unique_id in self.selected:
+            return relation
+        if self.flags.favor_state or self.warehouse.relations.get(relation) is None:
+            return self.warehouse.relation_for(elsewhere)
+        return relation
+
+    def standalone(self, name: str) -> RunContext:
+        """A context for a macro or a query that is no node of the project."""
+        credentials, package = self.warehouse.credentials, self.workspace.root.name
+        node = Node(
+            name=name,
+            resource_type="operation",
+            package_name=package,
+            unique_id=f"operation.{package}.{name}",
+            original_file_path=name,
+            database=credentials.database,
+            schema=credentials.schema,
+        )
+        return RunContext(self, node)
+
+    def label_queries(self, node: GraphNode | None) -> None:
+        """Set the comment that this thread's statements carry."""
+        setting = self.workspace.root.settings.query_comment
+        if not setting:
+            return
+        if isinstance(setting, str):
+            setting = QueryComment(setting)
+        name = node.unique_id if node else "master"
+        if setting.comment is None:
+            comment = json.dumps(self._default_comment | {"node_id" if node else "connection_name": name})
+        else:
+            context = self.standalone("query-comment")
+            context.values |= {"node": node, "connection_name": name}
+            comment = context.render(setting.comment, self.workspace.root.file.shown)
+        self.warehouse.label_queries(comment, last=setting.append)
+
+    @cached_property
+    def _default_comment(self) -> dict[str, str]:
+        target = self.workspace.target
+        return {
+            "app": "catalog",
+            "dbt_version": DBT_VERSION,
+            "profile_name": target.profile_name,
+            "target_name": target.name,
+        }
+
+    def write_code(self, folder: str, node: Node, code: str) -> str:
+        """Save a node's SQL under the target path, where dbt would, and give that path."""
+        parts = [node.package_name, *PurePosixPath(node.original_file_path).parts]
+        if not node.original_file_path.endswith(node.path.rpartition("/")[2]):  # one of several in its file
+            parts.append(node.path.rpartition("/")[2])
+        path = self.workspace.target_path.joinpath(
+            folder, *(part for part in parts if part not in ("..", "/"))
+        )
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(code, encoding="utf-8")
+        root = self.workspace.root.folder
+        return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()

@@ -1,0 +1,165 @@
+"""A unit test: the model's SQL over made-up rows, compared with the rows expected."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import msgspec
+
+from catalog.artifacts.nodes import Fixture, Node, Tabular, UnitTest
+from catalog.artifacts.results import RunResult
+from catalog.engine.compiler import compile_node, with_ctes
+from catalog.engine.context import RunContext
+from catalog.engine.runtime import Runtime
+from catalog.engine.seed_files import read_seed_of
+from catalog.errors import CatalogError, did_you_mean
+from catalog.templating.functions import Var, env_var
+from catalog.templating.macros import AnyMacro
+from catalog.templating.rendering import render_value
+from catalog.warehouses.column import Column
+from catalog.warehouses.relation import Relation
+
+_ROWS_SHOWN = 10
+
+
+class _Finder(RunContext):
+    """`ref`, `source` and `this` give the node itself."""
+
+    def resolve_ref(self, ref: Any) -> Any:
+        return self.runtime.index.ref(ref, self.node.package_name)
+
+    def read(self, parent: Tabular) -> Any:
+        return parent
+
+
+class _TestContext(RunContext):
+    """Parents are CTEs of fixed rows, and what the test overrides is fixed too."""
+
+    def __init__(self, runtime: Runtime, test: UnitTest) -> None:
+        model = runtime.manifest.nodes[test.depends_on.nodes[0]]
+        super().__init__(runtime, msgspec.structs.replace(model))  # compiling must leave the model as it is
+        finder = _Finder(runtime, model)
+        finder.values |= {"this": model, "ref": finder.ref, "source": finder.source}
+        self._inputs = {_input_node(finder, given.input).unique_id: given for given in test.given}
+        overrides = test.overrides
+        self._macros = {"is_incremental": False} | (overrides.macros if overrides else {})
+        self.values |= {name: value for name, value in self._macros.items() if name in self.scope.names}
+        if overrides:
+            self.values["var"] = Var({**self.scope.vars[model.package_name], **overrides.vars}, self.render)
+            self.values["env_var"] = lambda var, *default: (
+                overrides.env_vars.get(var) or env_var(var, *default)
+            )
+        if model.unique_id in self._inputs:
+            self.values["this"] = self.read(model)
+
+    def bind(self, macro: AnyMacro) -> Callable[..., Any]:
+        for name in (macro.unique_id.removeprefix("macro."), macro.name):
+            if name in self._macros:
+                return lambda *_, **__: self._macros[name]
+        return super().bind(macro)
+
+    def read(self, parent: Tabular) -> Relation:
+        if parent.unique_id not in self._inputs:
+            raise CatalogError(f"the model reads {parent.name}, which the test's `given` doesn't list")
+        fixture, relation = self._inputs[parent.unique_id], self.runtime.relation_of(parent)
+        name = self.warehouse.relation_class.cte(
+            f"{list(self._inputs).index(parent.unique_id)}_{parent.name}"
+        )
+        if parent.unique_id not in self.ctes:
+            rows = fixture.rows
+            if rows is None and isinstance(parent, Node) and parent.resource_type == "seed":
+                seed = read_seed_of(self.runtime, parent).typed()
+                rows = [dict(zip(seed.columns, row, strict=True)) for row in seed.rows]
+            sql = (
+                rows
+                if isinstance(rows, str)
+                else _rows_query(self, rows or [], self._columns(parent, relation))
+            )
+            self.ctes[parent.unique_id] = f" {name} as (\n{sql}\n)"
+        return relation.incorporate(printed_as=str(name))
+
+    def _columns(self, parent: Tabular, relation: Relation) -> list[Column]:
+        if isinstance(parent, Node) and parent.is_ephemeral:
+            everything = f"select * from {self.warehouse.relation_class.cte(parent.alias)}"
+            return self.warehouse.get_column_schema_from_query(
+                with_ctes(everything, self.runtime.ctes_of(parent).values())
+            )
+        if columns := self.warehouse.get_columns_in_relation(relation):
+            return columns
+        raise CatalogError(
+            f"{relation} must exist, for the types of its columns: build it first, --empty will do"
+        )
+
+
+def _input_node(finder: _Finder, call: str) -> Tabular:
+    node = render_value(f"{{{{ {call} }}}}", finder.lookup)
+    if not isinstance(node, Tabular):
+        raise CatalogError(f"an input is ref(...), source(...) or this, not '{call}'")
+    return node
+
+
+def _rows_query(context: RunContext, rows: Sequence[dict[str, Any]], columns: Sequence[Column]) -> str:
+    """The warehouse casts each value, so both sides of the comparison have the same types."""
+    statements, known = context.warehouse.statements, [column.name.lower() for column in columns]
+
+    def select(row: dict[str, Any]) -> str:
+        values = {str(name).lower(): value for name, value in row.items()}
+        for name in values.keys() - known:
+            raise CatalogError(
+                f"a fixture has a column '{name}' that its relation lacks.{did_you_mean(name, known)}"
+            )
+        literals = (statements.literal(values.get(name)) for name in known)
+        casts = [
+            context.warehouse.expressions.cast(text, c.data_type)
+            for text, c in zip(literals, columns, strict=True)
+        ]
+        return statements.select_values(
+            [f"{cast} as {c.quoted}" for cast, c in zip(casts, columns, strict=True)]
+        )
+
+    return "\nunion all\n".join(map(select, rows)) if rows else statements.without_rows(select({}))
+
+
+def run_unit_test(runtime: Runtime, test: UnitTest) -> RunResult:
+    context = _TestContext(runtime, test)
+    if context.node.language != "sql":
+        raise CatalogError("only SQL models can have unit tests")
+    compile_node(context)
+    if header := context.node.config.get("sql_header"):
+        runtime.warehouse.run(header)
+    columns = _compared_columns(context, test.expect)
+    rows = test.expect.rows
+    expected_sql = rows if isinstance(rows, str) else _rows_query(context, rows or [], columns)
+    actual, expected = (_fetch(context, sql, columns) for sql in (context.values["sql"], expected_sql))
+    if actual == expected:
+        return RunResult(unique_id=test.unique_id, status="pass", failures=0)
+    lines = [
+        "the model's rows differ from those expected:",
+        f"            {' | '.join(c.name for c in columns)}",
+    ]
+    for label, differing in (("missing   ", expected - actual), ("unexpected", actual - expected)):
+        lines += [f"{label}  {' | '.join(row)}" for row in sorted(differing.elements())[:_ROWS_SHOWN]]
+    return RunResult(unique_id=test.unique_id, status="fail", failures=1, message="\n".join(lines))
+
+
+def _compared_columns(context: _TestContext, expected: Fixture) -> list[Column]:
+    """Those of the model's columns that the expected rows mention."""
+    columns = context.warehouse.get_column_schema_from_query(context.values["sql"])
+    if isinstance(expected.rows, str):
+        named = {c.name.lower() for c in context.warehouse.get_column_schema_from_query(expected.rows)}
+    else:
+        named = {str(name).lower() for row in expected.rows or () for name in row}
+    return [column for column in columns if column.name.lower() in named] or columns
+
+
+def _fetch(context: RunContext, sql: str, columns: Sequence[Column]) -> Counter[tuple[str, ...]]:
+    expressions, statements = context.warehouse.expressions, context.warehouse.statements
+    items = ", ".join(expressions.cast(column.quoted, column.data_type) for column in columns)
+    rows = context.warehouse.query(f"select {items} from {statements.subquery(sql, 'compared')}").rows
+    return Counter(
+        tuple(
+            "null" if value is None else repr(value) if isinstance(value, str) else str(value)
+            for value in row
+        )
+        for row in rows
+    )

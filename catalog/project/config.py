@@ -1,0 +1,168 @@
+"""A node's config: dbt's defaults, under the layers that the project's files add."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from catalog.errors import CatalogError
+from catalog.project.settings import Package
+
+Config = dict[str, Any]
+
+_LABELS: Config = {"enabled": True, "tags": [], "meta": {}}
+_PLACED: Config = _LABELS | dict.fromkeys(("alias", "schema", "database", "group", "static_analysis"))
+_BUILT: Config = _PLACED | {
+    "materialized": "view",
+    "lookback": 1,
+    "on_schema_change": "ignore",
+    "on_configuration_change": "apply",
+    "docs": {"show": True, "node_color": None},
+    "contract": {"enforced": False, "alias_types": True},
+    **{key: [] for key in ("pre-hook", "post-hook", "packages")},
+    **{key: {} for key in ("persist_docs", "quoting", "column_types", "grants")},
+    **dict.fromkeys(("incremental_strategy", "batch_size", "begin", "full_refresh", "unique_key")),
+    **dict.fromkeys(("event_time", "concurrent_batches")),
+}
+SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to", "dbt_is_deleted")
+_DEFAULTS: dict[str, Config] = {
+    "model": _BUILT | {"access": "protected", "freshness": None},
+    "analysis": _BUILT,
+    "operation": _BUILT,
+    "seed": _BUILT | {"materialized": "seed", "delimiter": ",", "quote_columns": None},
+    "function": _BUILT
+    | {"materialized": "function", "type": "scalar"}
+    | dict.fromkeys(("volatility", "runtime_version", "entry_point")),
+    "snapshot": _BUILT
+    | {"materialized": "snapshot", "snapshot_meta_column_names": dict.fromkeys(SNAPSHOT_COLUMNS)}
+    | dict.fromkeys(("strategy", "target_schema", "target_database", "updated_at", "check_cols"))
+    | {"dbt_valid_to_current": None},
+    "test": _PLACED
+    | {"schema": "dbt_test__audit", "materialized": "test", "severity": "ERROR"}
+    | {"fail_calc": "count(*)", "warn_if": "!= 0", "error_if": "!= 0"}
+    | dict.fromkeys(("store_failures", "store_failures_as", "where", "limit")),
+    "source": _LABELS
+    | dict.fromkeys(("event_time", "freshness", "loaded_at_field", "loaded_at_query", "static_analysis")),
+    "group": {"meta": {}},
+    "exposure": _LABELS,
+    "unit_test": _LABELS | {"static_analysis": None},
+    "metric": {"enabled": True, "group": None, "meta": {}},
+    "semantic_model": {"enabled": True, "group": None, "meta": {}},
+    "saved_query": {"enabled": True, "meta": {}, "cache": {"enabled": False}}
+    | dict.fromkeys(("group", "export_as", "schema")),
+}
+# Where `dbt_project.yml` configures each kind, if not under its plural.
+_SECTIONS = {
+    "test": ("data_tests", "tests"),
+    "analysis": ("models", "analyses"),
+    "operation": ("models",),
+    "group": ("models",),
+    "semantic_model": ("semantic-models",),
+    "saved_query": ("saved-queries",),
+}
+_ADDED_UP = frozenset({"tags", "pre-hook", "post-hook", "packages"})
+_MERGED = frozenset({"meta", "quoting", "column_types", "docs", "contract", "snapshot_meta_column_names"})
+_SPELLINGS = {"pre_hook": "pre-hook", "post_hook": "post-hook", "project": "database", "dataset": "schema"}
+_CHOICES = {
+    "access": ("private", "protected", "public"),
+    "severity": ("error", "warn"),
+    "store_failures_as": ("table", "view", "ephemeral"),
+}
+
+
+class ConfigLayers:
+    def __init__(self, root: Package) -> None:
+        self._root = root
+
+    def resolve(
+        self, kind: str, package: Package, fqn: Sequence[str], *own: Mapping[str, Any]
+    ) -> tuple[Config, Config]:
+        """A node's config, and its settings as they were written. `own` are its own layers, weakest first."""
+        outer = (
+            [] if package is self._root else [self._root]
+        )  # the root project has the last word on a package
+
+        def layers(tree: str) -> list[Mapping[str, Any]]:
+            found = [list(_along(getattr(each, tree), kind, fqn)) for each in (package, *outer)]
+            return [*found[0], *own, *(found[1] if outer else ())]
+
+        written = {_key(key): value for layer in layers("written") for key, value in layer.items()}
+        return _checked(merge(_DEFAULTS[kind], layers("rendered"))), written
+
+
+def _along(project: Mapping[str, Any], kind: str, fqn: Sequence[str]) -> Iterable[Config]:
+    """The settings at each level of the project file on the way down to a node."""
+    for section in _SECTIONS.get(kind, (f"{kind}s",)):
+        level = project.get(section)
+        for name in (*fqn, None):
+            if not isinstance(level, dict):
+                break
+            yield {k: v for k, v in level.items() if str(k).startswith("+") or not isinstance(v, dict)}
+            level = level.get(name)
+
+
+def _key(key: object) -> str:
+    name = str(key).strip("+ ")
+    return _SPELLINGS.get(name, name)
+
+
+def merge(base: Config, layers: Iterable[Mapping[str, Any]]) -> Config:
+    """Values are shared with the layers, and never changed in place."""
+    config = dict(base)
+    for layer in layers:
+        for written, value in layer.items():
+            key = _key(written)
+            if key in _ADDED_UP:
+                items = as_list(value)
+                config[key] = [*config.get(key, ()), *(map(_hook, items) if key.endswith("hook") else items)]
+            elif key in _MERGED or key == "grants":
+                if not isinstance(value, dict | None):
+                    raise CatalogError(f"`{key}` should hold keys and their values, not {value!r}")
+                config[key] = (_with_grants if key == "grants" else _updated)(
+                    config.get(key) or {}, value or {}
+                )
+            else:
+                config[key] = value
+    return config
+
+
+def as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+
+
+def _updated(known: Config, changes: Config) -> Config:
+    return known | changes
+
+
+def _with_grants(known: Config, changes: Config) -> Config:
+    """`+select` adds grantees, and `select` replaces them."""
+    return known | {
+        key.lstrip("+"): (known.get(key[1:], []) if key.startswith("+") else []) + as_list(grantees)
+        for key, grantees in changes.items()
+    }
+
+
+def _hook(hook: Any) -> Config:
+    if isinstance(hook, str):
+        hook = json.loads(hook) if hook.startswith('{"sql": ') else {"sql": hook}  # `after_commit` gives JSON
+    if not isinstance(hook, dict) or not isinstance(hook.get("sql"), str):
+        raise CatalogError(f"a hook is SQL, or a mapping with `sql`, not {hook!r}")
+    return {"sql": hook["sql"], "transaction": hook.get("transaction", True), "index": None}
+
+
+def _checked(config: Config) -> Config:
+    for key in ("enabled", "full_refresh", "store_failures", "quote_columns"):
+        value = config.get(key)
+        if not isinstance(value, bool | None):
+            if str(value).strip().lower() not in ("true", "false"):
+                raise CatalogError(f"`{key}` should be true or false, not {value!r}")
+            config[key] = str(value).strip().lower() == "true"
+    for key, choices in _CHOICES.items():
+        if config.get(key) is not None and str(config[key]).lower() not in choices:
+            raise CatalogError(f"`{key}` is one of {', '.join(choices)}, not {config[key]!r}")
+    if not all(isinstance(tag, str) for tag in config.get("tags", ())):
+        raise CatalogError(f"tags should be text, unlike some of {config['tags']!r}")
+    if config.get("materialized") == "test":  # each of these two settings implies the other
+        stored, kind = config["store_failures"], config["store_failures_as"]
+        config["store_failures"] = kind != "ephemeral" if kind else stored
+        config["store_failures_as"] = kind or {True: "table", False: "ephemeral", None: None}[stored]
+    return config

@@ -1,0 +1,67 @@
+"""Exposures and groups, and what the semantic layer's resources share with them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from catalog.artifacts.nodes import Exposure, GraphNode, Group, Node
+from catalog.errors import CatalogError
+from catalog.project.config import as_list
+from catalog.project.context import ParseContext
+from catalog.project.parser import Parser
+from catalog.project.properties import Entry, ExposureEntry, GroupEntry
+
+
+def identity(kind: str, entry: Entry[Any], *names: str) -> dict[str, Any]:
+    """The fields of a resource that a property file alone defines."""
+    file, names = entry.file, (*names, entry.value.name)
+    return {
+        "name": entry.value.name,
+        "resource_type": kind,
+        "package_name": file.package.name,
+        "path": file.path,
+        "original_file_path": file.original_path,
+        "unique_id": ".".join([kind, file.package.name, *names]),
+        "description": entry.value.description,
+    } | ({} if kind == "group" else {"fqn": file.fqn(*names)})
+
+
+def read_edges(parser: Parser, node: GraphNode, calls: Iterable[str]) -> None:
+    """Give a node the edges that bare calls, such as `ref('orders')`, name."""
+    probe = Node(name=node.name, resource_type="operation", unique_id="", package_name=node.package_name)
+    context = ParseContext(parser.scope, probe)
+    for call in calls:
+        if "(" not in call:
+            raise CatalogError(f"'{call}' should be a call such as ref('{call}')")
+        context.render(f"{{{{ {call} }}}}")
+    node.refs, node.sources, node.metrics = probe.refs, probe.sources, probe.metrics
+
+
+def parse_exposures(parser: Parser) -> None:
+    for entry in parser.entries("exposures", ExposureEntry):
+        written = entry.value
+        exposure = Exposure(
+            **identity("exposure", entry),
+            type=written.type,
+            owner=written.owner,
+            label=written.label,
+            maturity=written.maturity,
+            url=written.url,
+        )
+        with parser.collecting(entry):
+            parser.configure(exposure, {"meta": written.meta}, written.config)
+            exposure.tags = exposure.config["tags"] = sorted({*exposure.tags, *as_list(written.tags)})
+            read_edges(parser, exposure, written.depends_on)
+            parser.add(exposure, entry)
+
+
+def parse_groups(parser: Parser) -> None:
+    for entry in parser.entries("groups", GroupEntry):
+        written = entry.value
+        group = Group(**identity("group", entry), owner=written.owner)
+        group.description = written.description or None
+        with parser.collecting(entry):
+            group.config, _ = parser.layers.resolve(
+                "group", entry.file.package, entry.file.fqn(group.name), written.config
+            )
+            if parser.manifest.groups.setdefault(group.unique_id, group) is not group:
+                raise CatalogError(f"the group '{group.name}' is defined twice")

@@ -1,0 +1,100 @@
+"""The first render: no warehouse, and `ref`, `source` and `config` only take note."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+import jinja2
+
+from catalog.artifacts.nodes import Node, Ref
+from catalog.errors import CatalogError
+from catalog.templating.context import Context
+from catalog.templating.scope import Scope
+
+
+class ConfigCalls:
+    """`config` while parsing."""
+
+    def __init__(self) -> None:
+        self.layers: list[Mapping[str, Any]] = []
+
+    def __call__(self, *mappings: Mapping[str, Any], **settings: Any) -> str:
+        if len(mappings) + bool(settings) > 1 or not all(isinstance(each, Mapping) for each in mappings):
+            raise CatalogError("config() takes named settings, or one mapping of them")
+        self.layers.append(_plain(dict(mappings[0]) if mappings else settings))
+        return ""
+
+    def set(self, name: str, value: Any) -> str:
+        return self({name: value})
+
+    def get(self, *_: Any, **__: Any) -> str:
+        return ""
+
+    require = meta_get = meta_require = get
+
+    def persist_relation_docs(self) -> bool:
+        return False
+
+    persist_column_docs = persist_relation_docs
+
+
+def _plain(value: Any) -> Any:
+    """A value that an artifact can hold."""
+    if type(value) is dict:
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if isinstance(value, jinja2.Undefined):
+        return None
+    return str(value) if isinstance(value, str | Mapping) else value
+
+
+class ParseContext(Context):
+    execute = False
+
+    def __init__(self, scope: Scope, node: Node) -> None:
+        super().__init__(scope, node)
+        self.config: ConfigCalls = ConfigCalls()
+        self.values["selected_resources"] = []
+
+    def resolve_ref(self, ref: Ref) -> Any:
+        self.node.refs.append(ref)
+        return self.this
+
+    def resolve_source(self, source: str, table: str) -> Any:
+        self.node.sources.append([source, table])
+        return self.this
+
+    def metric(self, *names: str) -> Any:
+        self.node.metrics.append(list(names))
+        return names[-1]
+
+    def function(self, *names: str) -> Any:
+        self.node.functions.append(list(names))
+        return self.this
+
+
+class Namer:
+    """Calls the `generate_*_name` macros, through one context for each package."""
+
+    def __init__(self, scope: Scope, package: str) -> None:
+        self._context = ParseContext(
+            scope, Node(name="", resource_type="operation", unique_id="", package_name=package)
+        )
+
+    @cached_property
+    def _macros(self) -> list[Callable[..., Any]]:
+        return [self._context.lookup(f"generate_{part}_name") for part in ("database", "schema", "alias")]
+
+    def name(self, node: Node) -> None:
+        database, schema, alias = self._macros
+        config = node.config
+        node.database = _trimmed(database(config["database"], node))
+        node.schema = _trimmed(schema(config["schema"], node)) or ""
+        node.alias = _trimmed(alias(config["alias"], node)) or ""
+        node.database = config.get("target_database") or node.database
+        node.schema = config.get("target_schema") or node.schema
+
+
+def _trimmed(name: object) -> str | None:
+    return None if name is None else str(name).strip()

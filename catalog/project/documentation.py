@@ -1,0 +1,67 @@
+"""Docs blocks, and the descriptions of macros."""
+
+from collections.abc import Callable
+
+from catalog.artifacts.nodes import Docs, DocsBlock
+from catalog.errors import CatalogError, did_you_mean
+from catalog.project.parser import Parser
+from catalog.project.properties import MacroEntry
+from catalog.templating.blocks import find_blocks
+from catalog.templating.rendering import MISSING, render
+
+
+def parse_docs_blocks(parser: Parser) -> None:
+    for package in parser.workspace.packages:
+        folders = package.settings.docs_paths
+        for file in package.files(package.settings.source_paths if folders is None else folders, ".md"):
+            with parser.collecting(file.shown):
+                for block in find_blocks(file.read(), ["docs"], file.shown):
+                    try:
+                        contents = render(block.body, lambda _: MISSING).strip()
+                    except CatalogError as error:
+                        raise error.at(file.shown, block.line) from None
+                    doc = DocsBlock(
+                        name=block.name,
+                        resource_type="doc",
+                        package_name=package.name,
+                        path=file.path,
+                        original_file_path=file.original_path,
+                        unique_id=f"doc.{package.name}.{block.name}",
+                        block_contents=contents,
+                    )
+                    if (earlier := parser.manifest.docs.setdefault(doc.unique_id, doc)) is not doc:
+                        message = (
+                            f"the docs block '{block.name}' is also in {parser.scope.shown_path(earlier)}"
+                        )
+                        raise CatalogError(message, file.shown, block.line)
+
+
+def doc_function(parser: Parser, package: str) -> Callable[..., str]:
+    docs = parser.manifest.docs
+
+    def doc(*names: str) -> str:
+        *within, name = names
+        for searched in within or (parser.workspace.root.name, package, *parser.packages):
+            if block := docs.get(f"doc.{searched}.{name}"):
+                return block.block_contents
+        raise CatalogError(
+            f"there is no docs block '{name}'.{did_you_mean(name, (d.name for d in docs.values()))}"
+        )
+
+    return doc
+
+
+def describe_macros(parser: Parser) -> None:
+    for entry in parser.entries("macros", MacroEntry):
+        written = entry.value
+        macro = parser.manifest.macros.get(f"macro.{entry.file.package.name}.{written.name}")
+        if macro is None:
+            parser.scope.warn(str(entry.error(f"no macro is named '{written.name}'.")))
+            continue
+        macro.description, macro.arguments, macro.patch_path = (
+            written.description,
+            written.arguments,
+            entry.file_id,
+        )
+        macro.meta = written.meta | (written.config.get("meta") or {})
+        macro.docs = Docs((written.docs | (written.config.get("docs") or {})).get("show", True))

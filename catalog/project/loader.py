@@ -1,0 +1,142 @@
+"""From a project's files to its manifest, step by step."""
+
+import functools
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import msgspec
+
+from catalog.artifacts.manifest import Manifest, ManifestMetadata
+from catalog.artifacts.nodes import Macro
+from catalog.errors import CatalogError, ProjectErrors
+from catalog.project.consumers import parse_exposures, parse_groups
+from catalog.project.documentation import describe_macros, doc_function, parse_docs_blocks
+from catalog.project.files import YamlFile
+from catalog.project.index import Index
+from catalog.project.linking import link
+from catalog.project.nodes import parse_nodes
+from catalog.project.parser import Parser
+from catalog.project.properties import PropertyFile
+from catalog.project.semantic import parse_semantic_layer
+from catalog.project.settings import render_with, vars_for
+from catalog.project.sources import parse_sources
+from catalog.project.unit_tests import parse_unit_tests
+from catalog.project.workspace import Workspace
+from catalog.templating.blocks import find_blocks
+from catalog.templating.builtins.table import built_in_macros
+from catalog.templating.functions import Var
+from catalog.templating.macros import BUILT_IN_PACKAGE, MACRO_BLOCKS, MacroTable, ProjectMacro
+from catalog.templating.scope import Scope
+
+
+@dataclass(frozen=True)
+class LoadedProject:
+    workspace: Workspace
+    scope: Scope
+    manifest: Manifest
+    index: Index
+
+
+def load_project(workspace: Workspace) -> LoadedProject:
+    errors: list[CatalogError] = []
+    scope = _scope(workspace, list(_find_macros(workspace, errors)))
+    parser = Parser(workspace, scope, Manifest(metadata=_metadata(workspace)), errors)
+    steps = (
+        parse_docs_blocks,
+        _read_property_files,
+        _read_selectors,
+        parse_nodes,
+        parse_sources,
+        parse_exposures,
+        parse_groups,
+        parse_semantic_layer,
+        parse_unit_tests,
+        _list_macros,
+        describe_macros,
+    )
+    for step in steps:
+        step(parser)
+    # A node that didn't parse would show up again as a missing ref of each of its children.
+    index = link(parser) if not errors else None
+    if errors or index is None:
+        raise ProjectErrors(errors)
+    return LoadedProject(workspace, scope, parser.manifest, index)
+
+
+def _find_macros(workspace: Workspace, errors: list[CatalogError]) -> Iterator[ProjectMacro]:
+    for package in workspace.packages:
+        settings = package.settings
+        for file in package.files(
+            [*settings.macro_paths, *(f"{p}/generic" for p in settings.test_paths)], ".sql"
+        ):
+            try:
+                for block in find_blocks(file.read(), MACRO_BLOCKS, file.shown):
+                    yield ProjectMacro(block, package.name, file.original_path, file.shown)
+            except CatalogError as error:
+                errors.append(error)
+
+
+def _scope(workspace: Workspace, macros: list[ProjectMacro]) -> Scope:
+    root, packages = workspace.root, workspace.packages
+    orders = {entry.macro_namespace: entry.search_order for entry in root.settings.dispatch}
+    prefixes = workspace.warehouse.dispatch_prefixes
+    return Scope(
+        flags=workspace.flags,
+        report=workspace.report,
+        warehouse=workspace.warehouse,
+        macros=MacroTable(
+            macros, built_in_macros(), [package.name for package in packages], prefixes, orders
+        ),
+        names=workspace.names,
+        vars={package.name: vars_for(package, root, workspace.flags.vars) for package in packages},
+        folders={package.name: package.prefix for package in packages},
+    )
+
+
+def _metadata(workspace: Workspace) -> ManifestMetadata:
+    return ManifestMetadata(
+        **msgspec.structs.asdict(workspace.metadata("manifest", 12)),
+        project_name=workspace.root.name,
+        project_id=hashlib.md5(workspace.root.name.encode()).hexdigest(),
+        adapter_type=workspace.target.type,
+        quoting=dict(vars(workspace.warehouse.quoting)),
+    )
+
+
+def _read_property_files(parser: Parser) -> None:
+    for package in parser.workspace.packages:
+        names = {"var": Var(parser.scope.vars[package.name]), "doc": doc_function(parser, package.name)}
+        # Thousands of columns share a few templates, such as one `doc` call.
+        render = parser.renderers[package.name] = functools.cache(
+            render_with({**parser.scope.names, **names})
+        )
+        for file in package.files(package.settings.source_paths, ".yml", ".yaml"):
+            with parser.collecting(file.shown):
+                yaml = YamlFile(file.shown, file.read())
+                parser.property_files.append(PropertyFile(file, yaml, yaml.load(), render))
+
+
+def _read_selectors(parser: Parser) -> None:
+    root = parser.workspace.root
+    if (path := root.folder / "selectors.yml").exists():
+        with parser.collecting(path.name):
+            file = YamlFile.read(path, path.name)
+            content = file.rendered(file.load(), parser.renderers[root.name], lambda _: False)
+            for selector in file.convert(
+                content.get("selectors") or [], list[dict[str, object]], "selectors"
+            ):
+                parser.manifest.selectors[str(selector.get("name"))] = selector
+
+
+def _list_macros(parser: Parser) -> None:
+    table, listed = parser.scope.macros, parser.manifest.macros
+    for macro in table.written:
+        record = listed[macro.unique_id] = macro.record
+        called = table.called_by(record.macro_sql, record.package_name)
+        record.depends_on.macros = [id_ for id_ in called if id_ != macro.unique_id]
+    for built_in in table.packages[BUILT_IN_PACKAGE].values():
+        id_ = built_in.unique_id
+        listed[id_] = Macro(
+            name=built_in.name, resource_type="macro", package_name=BUILT_IN_PACKAGE, unique_id=id_
+        )

@@ -1,0 +1,1 @@
+"""`deps`: resolving and installing the packages that a project declares."""

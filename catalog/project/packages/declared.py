@@ -1,0 +1,84 @@
+"""`packages.yml`, `dependencies.yml` and `package-lock.yml`."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from catalog.project.files import YamlFile
+
+LOCK_FILE = "package-lock.yml"
+
+
+class Requirement(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """Exactly one of `package` (on the hub), `git`, `tarball` and `local` says where it is."""
+
+    name: str | None = None
+    package: str | None = None
+    git: str | None = None
+    tarball: str | None = None
+    local: str | None = None
+    version: str | float | list[str | float] | None = None
+    revision: str | float | None = None
+    subdirectory: str | None = None
+    install_prerelease: bool = False
+    unrendered: dict[str, Any] = {}  # the entry as it was written
+
+    @property
+    def place(self) -> str:
+        """The same for every mention of one package."""
+        repository = self.git and f"{self.git.removesuffix('.git')}/{self.subdirectory or ''}"
+        return (self.package and self.package.lower()) or repository or self.tarball or self.local or ""
+
+    @property
+    def bounds(self) -> list[str | float]:
+        return self.version if isinstance(self.version, list) else [self.version] if self.version else []
+
+
+def declared_packages(folder: Path, render: Callable[[str], Any]) -> list[Requirement]:
+    for name in ("packages.yml", "dependencies.yml"):
+        if (folder / name).is_file() and (found := read_requirements(folder / name, render)):
+            return found
+    return []
+
+
+def read_requirements(path: Path, render: Callable[[str], Any]) -> list[Requirement]:
+    file = YamlFile.read(path, path.name)
+    written = file.load()
+    content = file.rendered(written, render, lambda _: False)
+    if content.get("projects"):
+        raise file.error("Catalog doesn't support dependencies on other `projects`", "projects")
+    listed = file.convert(content.get("packages") or [], list[dict[str, Any]], "packages")
+    requirements = []
+    for index, item in enumerate(listed):
+        keys = {key.replace("-", "_"): value for key, value in item.items()}
+        requirements.append(
+            file.convert(keys | {"unrendered": written["packages"][index]}, Requirement, "packages", index)
+        )
+        if sum(key in keys for key in ("package", "git", "tarball", "local")) != 1:
+            cause = "Catalog doesn't support `private` packages: use `git`" if "private" in keys else None
+            raise file.error(
+                cause or "a package needs one of package, git, tarball or local", "packages", index
+            )
+    return requirements
+
+
+def digest(requirements: list[Requirement]) -> str:
+    """The lock file's record of what was asked for. It is dbt's, so each tool honours the other's lock."""
+    fields = {
+        "package": ("version", "install_prerelease"),
+        "git": ("revision", "subdirectory"),
+        "tarball": (),
+        "local": (),
+    }
+    texts = []
+    for requirement in requirements:
+        kind = next(kind for kind in fields if getattr(requirement, kind))
+        entry = {name: getattr(requirement, name) for name in (kind, "name", "unrendered", *fields[kind])}
+        if kind == "git":
+            entry["warn-unpinned"] = requirement.unrendered.get("warn-unpinned")
+        texts.append(json.dumps(entry, sort_keys=True, default=str))
+    return hashlib.sha1("\n".join(sorted(texts)).encode()).hexdigest()

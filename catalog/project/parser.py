@@ -1,0 +1,127 @@
+"""What the parsers of each kind of resource share."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from catalog.artifacts.manifest import Manifest
+from catalog.artifacts.nodes import Column, Contract, Docs, GraphNode, Node
+from catalog.errors import CatalogError
+from catalog.project.config import ConfigLayers, as_list
+from catalog.project.context import Namer, ParseContext
+from catalog.project.properties import ColumnEntry, Entry, PropertyFile
+from catalog.project.settings import Package
+from catalog.project.workspace import Workspace
+from catalog.templating.rendering import explaining_errors
+from catalog.templating.scope import Scope
+
+E = TypeVar("E")
+
+_SECTIONS = {
+    "source": "sources",
+    "exposure": "exposures",
+    "metric": "metrics",
+    "semantic_model": "semantic_models",
+    "saved_query": "saved_queries",
+    "unit_test": "unit_tests",
+    "function": "functions",
+}
+
+
+class Parser:
+    """Errors are collected, so that one run reports them all."""
+
+    def __init__(
+        self, workspace: Workspace, scope: Scope, manifest: Manifest, errors: list[CatalogError]
+    ) -> None:
+        self.workspace, self.scope, self.manifest, self.errors = workspace, scope, manifest, errors
+        self.packages = {package.name: package for package in workspace.packages}
+        self.property_files: list[PropertyFile] = []
+        self.renderers: dict[str, Callable[[str], Any]] = {}  # for each package's YAML
+        self.declared_in: dict[str, Entry[Any]] = {}  # the YAML behind each id, for later errors
+        self.layers = ConfigLayers(workspace.root)
+        self._namers = {name: Namer(scope, name) for name in self.packages}
+
+    def entries(self, section: str, record: type[E]) -> Iterator[Entry[E]]:
+        for file in self.property_files:
+            yield from file.entries(section, record, self.errors)
+
+    @contextmanager
+    def collecting(self, where: Entry[Any] | str, *keys: str | int) -> Iterator[None]:
+        try:
+            yield
+        except CatalogError as error:
+            self.errors.append(error.at(where) if isinstance(where, str) else where.locate(error, *keys))
+
+    def configure(self, node: GraphNode, *layers: Mapping[str, Any]) -> None:
+        package: Package = self.packages[node.package_name]
+        config, written = self.layers.resolve(node.resource_type, package, node.fqn, *layers)
+        node.config, node.unrendered_config = config, written
+        node.tags = list(dict.fromkeys([*node.tags, *config.get("tags", ())]))
+        node.meta = config["meta"] or node.meta
+        node.group = config.get("group") or node.group
+
+    def is_enabled_by_project(self, node: GraphNode) -> bool:
+        config, _ = self.layers.resolve(node.resource_type, self.packages[node.package_name], node.fqn)
+        return bool(config["enabled"])
+
+    def render(
+        self, node: Node, template: Callable[[ParseContext], object], *layers: Mapping[str, Any]
+    ) -> None:
+        """Render a node for its edges and `config` calls, then settle its config and its place."""
+        context = ParseContext(self.scope, node)
+        credentials = self.scope.warehouse.credentials
+        node.database, node.schema, node.alias = credentials.database, credentials.schema, node.name
+        node.config = {"materialized": None, "tags": [], "meta": {}} | dict(*layers[:1])
+        template(context)
+        self.settle(node, *layers, *context.config.layers)
+        for hook in (*node.config.get("pre-hook", ()), *node.config.get("post-hook", ())):
+            context.render(hook["sql"])
+
+    def settle(self, node: Node, *layers: Mapping[str, Any]) -> None:
+        self.configure(node, *layers)
+        config = node.config
+        node.access = config.get("access") or node.access
+        if docs := config.get("docs"):
+            node.docs = Docs(docs.get("show", True), docs.get("node_color"))
+        if contract := config.get("contract"):
+            node.contract = Contract(bool(contract.get("enforced")), contract.get("alias_types", True))
+        with explaining_errors(None):
+            self._namers[node.package_name].name(node)
+        if (node.is_refable and not node.is_ephemeral) or config.get("store_failures"):
+            node.relation_name = self.scope.warehouse.relation_for(node).render()
+
+    def add(self, node: GraphNode, entry: Entry[Any] | None = None) -> None:
+        if entry:
+            self.declared_in[node.unique_id] = entry
+        if not node.enabled:
+            self.manifest.disabled.setdefault(node.unique_id, []).append(node)
+            return
+        section = getattr(self.manifest, _SECTIONS.get(node.resource_type, "nodes"))
+        if (earlier := section.setdefault(node.unique_id, node)) is not node:
+            kind = node.resource_type.replace("_", " ")
+            raise CatalogError(
+                f"the {kind} '{node.name}' is also defined in {self.scope.shown_path(earlier)}"
+            )
+
+
+def columns_of(entries: Sequence[ColumnEntry]) -> dict[str, Column]:
+    columns = {}
+    for entry in entries:
+        meta, tags = entry.meta, as_list(entry.tags)
+        if entry.config:
+            meta = meta | (entry.config.get("meta") or {})
+            tags = list(dict.fromkeys(tags + as_list(entry.config.get("tags"))))
+        config = {"meta": meta, "tags": tags}
+        columns[entry.name] = Column(
+            entry.name,
+            entry.description,
+            meta,
+            entry.data_type,
+            entry.constraints,
+            entry.quote,
+            config,
+            tags,
+            entry.granularity,
+        )
+    return columns

@@ -1,0 +1,95 @@
+"""`profiles.yml`: which warehouse to use, and how to reach it."""
+
+import builtins
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from catalog.errors import CatalogError, did_you_mean
+from catalog.flags import Flags
+from catalog.project.files import YamlFile
+from catalog.project.settings import Package, render_with
+from catalog.templating.functions import secret_env_var
+from catalog.warehouses import Warehouse, warehouse_class
+
+PROFILES_FILE = "profiles.yml"
+
+
+class _Profile(msgspec.Struct):
+    outputs: dict[str, dict[str, Any] | None]
+    target: str = "default"
+
+
+class _Output(msgspec.Struct):
+    type: str
+    threads: int = 1
+
+
+@dataclass(frozen=True)
+class Target:
+    profile_name: str
+    name: str
+    type: str
+    threads: int
+    output: dict[str, Any]
+    file: YamlFile
+
+    def warehouse(self, project: Package, custom: builtins.type[Warehouse] | None = None) -> Warehouse:
+        keys = (self.profile_name, "outputs", self.name)
+        try:
+            return (custom or warehouse_class(self.type))(
+                self.output, project.folder, project.settings.quoting
+            )
+        except msgspec.ValidationError as error:
+            raise self.file.invalid(error, *keys) from None
+        except CatalogError as error:
+            raise self.file.locate(error, keys) from None
+
+    def for_templates(self, warehouse: Warehouse) -> dict[str, Any]:
+        own = {"name": self.name, "target_name": self.name, "profile_name": self.profile_name}
+        settings = warehouse.public_settings()
+        return settings | own | {"type": self.type, "threads": self.threads, "dbname": settings["database"]}
+
+
+def default_profiles_dir() -> Path:
+    return Path.home() / ".dbt"
+
+
+def load_target(project: Package, flags: Flags, names: Mapping[str, Any]) -> Target:
+    name = flags.profile or project.settings.profile
+    if not name:
+        raise project.file.error("the project names no `profile`, and --profile wasn't given")
+    file, profiles = _find_profile(name, project, flags)
+    render = render_with({**names, "env_var": secret_env_var})
+    profile = file.convert(profiles[name], _Profile, name)
+    target = flags.target or str(file.rendered(profile.target, render, lambda _: False, (name, "target")))
+    if target not in profile.outputs:
+        hint = did_you_mean(target, profile.outputs) or f" It has {', '.join(profile.outputs)}."
+        raise file.error(f"the profile '{name}' has no target '{target}'.{hint}", name, "outputs")
+    # Only this target is rendered: the others may read variables that aren't set here.
+    keys = (name, "outputs", target)
+    output = file.rendered(profile.outputs[target] or {}, render, lambda _: False, keys)
+    common = file.convert(output, _Output, *keys)
+    return Target(name, target, common.type, max(1, flags.threads or common.threads), output, file)
+
+
+def _find_profile(name: str, project: Package, flags: Flags) -> tuple[YamlFile, dict[str, Any]]:
+    """dbt looks in the working directory, then at home. The project's own folder comes last."""
+    folders = (
+        [Path(flags.profiles_dir)]
+        if flags.profiles_dir
+        else [Path.cwd(), default_profiles_dir(), project.folder]
+    )
+    paths = list(dict.fromkeys(folder.expanduser() / PROFILES_FILE for folder in folders))
+    seen: list[str] = []
+    for path in filter(Path.is_file, paths):
+        file = YamlFile.read(path, PROFILES_FILE if path.parent == project.folder else str(path))
+        if name in (profiles := file.load()):
+            return file, profiles
+        seen += map(str, profiles)
+    raise CatalogError(
+        f"there is no profile '{name}' in {' or '.join(map(str, paths))}.{did_you_mean(name, seen)}"
+    )

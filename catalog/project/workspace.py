@@ -1,0 +1,115 @@
+"""A project's settings, packages and warehouse: all that comes before its nodes."""
+
+import pkgutil
+import uuid
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from catalog.artifacts.metadata import Metadata, schema_url, timestamp
+from catalog.errors import CatalogError
+from catalog.events import Report
+from catalog.flags import Flags
+from catalog.project.packages.declared import declared_packages
+from catalog.project.profiles import Target, load_target
+from catalog.project.settings import (
+    Package,
+    check_dbt_version,
+    find_project,
+    installed_packages,
+    read_package,
+    vars_for,
+)
+from catalog.templating.functions import base_names, custom_environment
+from catalog.templating.python import importing_from
+from catalog.warehouses import Warehouse, warehouse_class
+
+# In an artifact's `env`: the target that it was written for, which dbt's formats have no field for.
+TARGET_KEY = "catalog_target"
+# The flags that `dbt_project.yml` may set too.
+_PROJECT_FLAGS = ("fail_fast", "indirect_selection", "version_check", "warn_error", "write_json")
+
+
+@dataclass(frozen=True)
+class Workspace:
+    flags: Flags
+    report: Report
+    packages: list[Package]  # the root project first
+    target: Target
+    warehouse: Warehouse
+    names: dict[str, Any]  # what every template sees
+
+    @property
+    def root(self) -> Package:
+        return self.packages[0]
+
+    @property
+    def target_path(self) -> Path:
+        return target_path(self.root, self.flags)
+
+    def metadata(self, artifact: str, version: int) -> Metadata:
+        return Metadata(
+            dbt_schema_version=schema_url(artifact, version),
+            generated_at=timestamp(),
+            invocation_id=self.names["invocation_id"],
+            invocation_started_at=timestamp(self.names["run_started_at"]),
+            env=custom_environment() | {TARGET_KEY: self.target.name},
+        )
+
+
+def target_path(root: Package, flags: Flags) -> Path:
+    return root.folder / (flags.target_path or root.settings.target_path)
+
+
+def read_root(flags: Flags, report: Report) -> Package:
+    """The project's own settings, for commands that need no profile."""
+    return read_package(find_project(flags.project_dir), "", base_names(flags, report))
+
+
+def open_workspace(flags: Flags, report: Report) -> Workspace:
+    # The project names the profile, whose target the rest of the project file may read.
+    root = read_root(flags, report)
+    flags = _with_project_flags(flags, root)
+    names = base_names(flags, report) | {
+        "project_name": root.name,
+        "invocation_id": str(uuid.uuid4()),
+        "run_started_at": datetime.now(UTC),
+    }
+    target = load_target(root, flags, names)
+    names["target"] = target.for_templates(target.warehouse(root))
+    root = read_package(root.folder, "", names)
+    packages = [root, *installed_packages(root, names)]
+    if len(packages) == 1 and declared_packages(root.folder, lambda text: text):
+        raise CatalogError("the project's packages aren't installed: run `catalog deps`")
+    for package in packages if flags.version_check else ():
+        check_dbt_version(package)
+    return Workspace(
+        flags, report, packages, target, target.warehouse(root, _custom_adapter(root, target, flags)), names
+    )
+
+
+def _with_project_flags(flags: Flags, root: Package) -> Flags:
+    given, defaults = msgspec.structs.asdict(flags), msgspec.structs.asdict(Flags())
+    settings = root.settings.flags
+    chosen = {
+        name: settings[name] for name in _PROJECT_FLAGS if name in settings and given[name] == defaults[name]
+    }
+    return root.file.convert(given | chosen, Flags, "flags")
+
+
+def _custom_adapter(root: Package, target: Target, flags: Flags) -> type[Warehouse] | None:
+    name = vars_for(root, root, flags.vars).get("dbt_custom_adapter")
+    if not name:
+        return None
+    keys, base = ("vars", "dbt_custom_adapter"), warehouse_class(target.type)
+    try:
+        with importing_from(str(root.folder)):
+            found = pkgutil.resolve_name(name)
+    except Exception as error:  # whatever the user's module raises
+        raise root.file.error(f"the custom adapter '{name}' can't be loaded: {error!r}", *keys) from None
+    if not (isinstance(found, type) and issubclass(found, base)):
+        raise root.file.error(f"'{name}' must be a subclass of {base.__module__}.{base.__name__}", *keys)
+    return found

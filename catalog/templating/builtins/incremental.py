@@ -1,0 +1,187 @@
+"""Adding new rows to an incremental model, and following changes to its columns."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from catalog.errors import CatalogError
+from catalog.templating.builtins.registry import macro, querying_macro
+from catalog.templating.context import Context
+from catalog.warehouses.column import Column
+from catalog.warehouses.relation import Relation
+from catalog.warehouses.statements import DESTINATION, SOURCE, Script
+
+# target_relation, temp_relation, unique_key, dest_columns and incremental_predicates
+Arguments = Mapping[str, Any]
+Texts = str | Sequence[str] | None
+
+_ON_SCHEMA_CHANGE = ("ignore", "fail", "append_new_columns", "sync_all_columns")
+
+
+def as_list(value: Texts) -> list[str]:
+    return [value] if isinstance(value, str) and value else list(value or ())
+
+
+def _quoted(columns: Iterable[Column]) -> list[str]:
+    return [column.quoted for column in columns]
+
+
+@macro
+def get_quoted_csv(context: Context, column_names: Iterable[str]) -> str:
+    return ", ".join(map(context.warehouse.quote, column_names))
+
+
+@macro
+def get_merge_update_columns(
+    context: Context,
+    merge_update_columns: Texts,
+    merge_exclude_columns: Texts,
+    dest_columns: Sequence[Column],
+) -> list[str]:
+    if merge_update_columns and merge_exclude_columns:
+        raise CatalogError("a model can have merge_update_columns or merge_exclude_columns, not both")
+    excluded = {name.lower() for name in as_list(merge_exclude_columns)}
+    return as_list(merge_update_columns) or _quoted(c for c in dest_columns if c.name.lower() not in excluded)
+
+
+@macro
+def get_merge_sql(
+    context: Context,
+    target: Relation,
+    source: Relation,
+    unique_key: Texts,
+    dest_columns: Sequence[Column],
+    incremental_predicates: Texts = None,
+) -> str:
+    if not unique_key:
+        return get_insert_into_sql(context, target, source, dest_columns)
+    config, keys = context.node.config, as_list(unique_key)
+    matches = [f"{SOURCE}.{key} = {DESTINATION}.{key}" for key in keys]
+    updated = context.call(
+        "get_merge_update_columns",
+        config.get("merge_update_columns"),
+        config.get("merge_exclude_columns"),
+        dest_columns,
+    )
+    conditions = [*as_list(incremental_predicates), *matches]
+    return context.warehouse.statements.merge(target, source, conditions, updated, _quoted(dest_columns))
+
+
+@macro
+def get_delete_insert_merge_sql(
+    context: Context,
+    target: Relation,
+    source: Relation,
+    unique_key: Texts,
+    dest_columns: Sequence[Column],
+    incremental_predicates: Texts = None,
+) -> str:
+    keys, predicates = as_list(unique_key), as_list(incremental_predicates)
+    delete = context.warehouse.statements.delete_matching(target, source, keys, predicates) if keys else None
+    return Script(delete, get_insert_into_sql(context, target, source, dest_columns))
+
+
+@macro
+def get_insert_into_sql(
+    context: Context, target_relation: Relation, temp_relation: Relation, dest_columns: Sequence[Column]
+) -> str:
+    return context.warehouse.statements.insert(target_relation, _quoted(dest_columns), temp_relation)
+
+
+def _keyed(context: Context, name: str, arguments: Arguments) -> Any:
+    parts = ("target_relation", "temp_relation", "unique_key", "dest_columns", "incremental_predicates")
+    return context.call(name, *(arguments.get(part) for part in parts))
+
+
+@macro
+def get_incremental_append_sql(context: Context, arg_dict: Arguments) -> Any:
+    return context.call(
+        "get_insert_into_sql", *(arg_dict[k] for k in ("target_relation", "temp_relation", "dest_columns"))
+    )
+
+
+@macro
+def get_incremental_delete_insert_sql(context: Context, arg_dict: Arguments) -> Any:
+    return _keyed(context, "get_delete_insert_merge_sql", arg_dict)
+
+
+@macro
+def get_incremental_merge_sql(context: Context, arg_dict: Arguments) -> Any:
+    return _keyed(context, "get_merge_sql", arg_dict)
+
+
+@macro
+def get_incremental_insert_overwrite_sql(context: Context, arg_dict: Arguments) -> str:
+    target, source, columns = (arg_dict[key] for key in ("target_relation", "temp_relation", "dest_columns"))
+    return context.warehouse.statements.insert_overwrite(
+        target, source, _quoted(columns), context.node.config
+    )
+
+
+@macro
+def get_incremental_microbatch_sql(context: Context, arg_dict: Arguments) -> str:
+    """Replace the batch's period. Rows from outside it would be doubled by the next run, so they stay out."""
+    statements, batch = context.warehouse.statements, context.model["batch"]
+    target, source, columns = (arg_dict[key] for key in ("target_relation", "temp_relation", "dest_columns"))
+    period = statements.during(
+        context.node.config["event_time"], batch["event_time_start"], batch["event_time_end"]
+    )
+    return Script(
+        statements.delete(target, [period, *as_list(arg_dict.get("incremental_predicates"))]),
+        statements.insert(target, _quoted(columns), statements.filtered(source, period, "batch")),
+    )
+
+
+@macro
+def get_incremental_default_sql(context: Context, arg_dict: Arguments) -> Any:
+    return context.call(strategy_macro(context.warehouse.incremental_strategies[0]), arg_dict)
+
+
+def strategy_macro(strategy: str) -> str:
+    return f"get_incremental_{strategy.replace('+', '_')}_sql"
+
+
+@macro
+def incremental_validate_on_schema_change(
+    context: Context, on_schema_change: str | None, default: str = "ignore"
+) -> str:
+    if (on_schema_change or default) not in _ON_SCHEMA_CHANGE:
+        raise CatalogError(
+            f"on_schema_change is one of {', '.join(_ON_SCHEMA_CHANGE)}, not '{on_schema_change}'"
+        )
+    return on_schema_change or default
+
+
+@macro
+def diff_columns(
+    context: Context, source_columns: Sequence[Column], target_columns: Sequence[Column]
+) -> list[Column]:
+    key = context.warehouse.column_key
+    present = {key(column.name) for column in target_columns}
+    return [column for column in source_columns if key(column.name) not in present]
+
+
+@querying_macro(list)
+def process_schema_changes(
+    context: Context, on_schema_change: str, source_relation: Relation, target_relation: Relation
+) -> list[Column]:
+    """Change the target as the setting says, and give the columns to fill; none means the target's own."""
+    if on_schema_change == "ignore":
+        return []
+    warehouse = context.warehouse
+    source, target = map(warehouse.get_columns_in_relation, (source_relation, target_relation))
+    added, removed = diff_columns(context, source, target), diff_columns(context, target, source)
+    types = {warehouse.column_key(column.name): column.data_type for column in target}
+    retyped = [c for c in source if types.get(warehouse.column_key(c.name), c.data_type) != c.data_type]
+    if on_schema_change == "fail" and (added or removed or retyped):
+        changes = {"added": added, "removed": removed, "retyped": retyped}
+        listed = "; ".join(
+            f"{what} {', '.join(c.name for c in columns)}" for what, columns in changes.items() if columns
+        )
+        raise CatalogError(
+            f"the model's columns changed ({listed}): use --full-refresh, or change on_schema_change"
+        )
+    syncing = on_schema_change == "sync_all_columns"
+    context.call("alter_relation_add_remove_columns", target_relation, added, removed if syncing else [])
+    for column in retyped if syncing else ():
+        context.call("alter_column_type", target_relation, column.name, column.data_type)
+    return source

@@ -1,0 +1,80 @@
+"""What is added to a relation once it is built: indexes, comments and grants."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from catalog.errors import CatalogError
+from catalog.templating.builtins.registry import macro, querying_macro
+from catalog.templating.context import Context
+from catalog.warehouses.relation import Relation
+
+
+@macro
+def get_create_index_sql(context: Context, relation: Relation, index_dict: Mapping[str, Any]) -> str:
+    if not isinstance(index_dict, Mapping) or not isinstance(index_dict.get("columns"), list):
+        raise CatalogError(f"an index needs a list of `columns`, which {index_dict!r} lacks")
+    return context.warehouse.statements.create_index(relation, context.warehouse.index_name(), index_dict)
+
+
+@querying_macro()
+def create_indexes(context: Context, relation: Relation) -> None:
+    for index in context.node.config.get("indexes") or ():
+        if sql := context.call("get_create_index_sql", relation, index):
+            context.warehouse.query(sql)
+
+
+@macro
+def alter_relation_comment(context: Context, relation: Relation, relation_comment: str) -> str:
+    return context.warehouse.statements.comment_on(relation, relation_comment)
+
+
+@querying_macro()
+def persist_docs(
+    context: Context,
+    relation: Relation,
+    model: object = None,
+    for_relation: bool = True,
+    for_columns: bool = True,
+) -> None:
+    node, warehouse = context.node, context.warehouse
+    wanted = node.config.get("persist_docs") or {}
+    if for_relation and wanted.get("relation") and node.description:
+        warehouse.run(context.call("alter_relation_comment", relation, node.description), tracked=True)
+    if for_columns and wanted.get("columns") and node.columns:
+        described = {name.lower(): column.description for name, column in node.columns.items()}
+        for column in warehouse.get_columns_in_relation(relation):
+            if comment := described.get(column.name.lower()):
+                warehouse.query(warehouse.statements.comment_on_column(relation, column.quoted, comment))
+
+
+@macro
+def should_revoke(
+    context: Context, existing_relation: Relation | None, full_refresh_mode: bool = True
+) -> bool:
+    """Whether the relation can have grants from before: one that was just replaced has none."""
+    return existing_relation is not None and not full_refresh_mode
+
+
+@querying_macro()
+def apply_grants(
+    context: Context, relation: Relation, grant_config: Mapping[str, Any] | None, should_revoke: bool = True
+) -> None:
+    warehouse, statements = context.warehouse, context.warehouse.statements
+    if not grant_config:
+        return
+    if not warehouse.has_grants:
+        context.scope.warn(f"{context.node.name} has `grants`, which {warehouse.type()} has no use for.")
+        return
+    held: dict[str, dict[str, str]] = {}
+    for grantee, privilege in warehouse.query(statements.show_grants(relation)).rows if should_revoke else ():
+        held.setdefault(privilege.lower(), {})[grantee.lower()] = grantee
+    wanted = {
+        p.lower(): [names] if isinstance(names, str) else names or [] for p, names in grant_config.items()
+    }
+    for privilege, holders in held.items():
+        kept = {name.lower().strip('"') for name in wanted.get(privilege, ())}
+        if surplus := [statements.grantee(name) for key, name in holders.items() if key not in kept]:
+            warehouse.query(statements.revoke(relation, privilege, surplus))
+    for privilege, names in wanted.items():
+        if lacking := [name for name in names if name.lower().strip('"') not in held.get(privilege, ())]:
+            warehouse.query(statements.grant(relation, privilege, lacking))

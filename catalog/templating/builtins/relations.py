@@ -1,0 +1,201 @@
+"""Making, finding and changing relations."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from catalog.templating.builtins import contracts
+from catalog.templating.builtins.registry import macro, querying_macro
+from catalog.templating.context import Context
+from catalog.templating.python import loading_code
+from catalog.warehouses.column import Column
+from catalog.warehouses.relation import Relation
+from catalog.warehouses.statements import Script
+
+# Statements that create
+
+
+@macro
+def create_table_as(
+    context: Context, temporary: bool, relation: Relation, compiled_code: str, language: str = "sql"
+) -> str:
+    if language == "python":
+        return loading_code(compiled_code, relation, temporary=temporary)
+    config, statements = context.node.config, context.warehouse.statements
+    if context.node.contract.enforced:
+        context.call("get_assert_columns_equivalent", compiled_code)
+    if not context.node.contract.enforced or temporary:
+        create = statements.create_table_as(relation, compiled_code, config, temporary=temporary)
+        return Script(config.get("sql_header"), create)
+    return Script(
+        config.get("sql_header"),
+        statements.create_table(relation, contracts.definitions(context), config),
+        statements.insert(
+            relation, contracts.column_names(context), statements.subquery(compiled_code, "model")
+        ),
+    )
+
+
+@macro
+def get_create_table_as_sql(context: Context, temporary: bool, relation: Relation, sql: str) -> Any:
+    return context.call("create_table_as", temporary, relation, sql)
+
+
+@macro
+def create_view_as(context: Context, relation: Relation, sql: str) -> str:
+    if context.node.contract.enforced:
+        context.call("get_assert_columns_equivalent", sql)
+    config = context.node.config
+    return Script(
+        config.get("sql_header"), context.warehouse.statements.create_view_as(relation, sql, config)
+    )
+
+
+@macro
+def get_create_view_as_sql(context: Context, relation: Relation, sql: str) -> Any:
+    return context.call("create_view_as", relation, sql)
+
+
+@macro
+def get_create_materialized_view_as_sql(context: Context, relation: Relation, sql: str) -> str:
+    return context.warehouse.statements.create_materialized_view_as(relation, sql, context.node.config)
+
+
+@macro
+def refresh_materialized_view(context: Context, relation: Relation) -> str:
+    return context.warehouse.statements.refresh_materialized_view(relation, context.node.config)
+
+
+# Names
+
+
+@macro
+def make_temp_relation(context: Context, base_relation: Relation, suffix: str = "__dbt_tmp") -> Relation:
+    return context.warehouse.temporary(base_relation, suffix)
+
+
+@macro
+def make_intermediate_relation(
+    context: Context, base_relation: Relation, suffix: str = "__dbt_tmp"
+) -> Relation:
+    return context.warehouse.suffixed(base_relation, suffix)
+
+
+@macro
+def make_backup_relation(
+    context: Context, base_relation: Relation, backup_relation_type: str, suffix: str = "__dbt_backup"
+) -> Relation:
+    return context.warehouse.suffixed(base_relation, suffix).incorporate(type=backup_relation_type)
+
+
+@macro
+def information_schema_name(context: Context, database: str | None) -> str:
+    return f"{database}.INFORMATION_SCHEMA" if database else "INFORMATION_SCHEMA"
+
+
+# Finding
+
+
+@querying_macro(lambda: None)
+def load_cached_relation(context: Context, relation: Relation) -> Relation | None:
+    return context.warehouse.relations.get(relation)
+
+
+@macro
+def load_relation(context: Context, relation: Relation) -> Any:
+    return context.call("load_cached_relation", relation)
+
+
+@macro
+def get_or_create_relation(
+    context: Context, database: str | None, schema: str, identifier: str, type: str
+) -> tuple[bool, Relation]:
+    wanted = context.warehouse.relation_class.create(
+        database, schema, identifier, type, context.warehouse.quoting
+    )
+    existing = context.call("load_cached_relation", wanted)
+    return existing is not None, existing or wanted
+
+
+@querying_macro(list)
+def get_columns_in_relation(context: Context, relation: Relation) -> list[Column]:
+    return context.warehouse.get_columns_in_relation(relation)
+
+
+@querying_macro(list)
+def get_column_schema_from_query(
+    context: Context, select_sql: str, select_sql_header: str | None = None
+) -> list[Column]:
+    if select_sql_header:
+        context.warehouse.run(select_sql_header)
+    return context.warehouse.get_column_schema_from_query(select_sql)
+
+
+@querying_macro(list)
+def get_columns_in_query(context: Context, select_sql: str) -> list[str]:
+    return [column.name for column in context.warehouse.get_column_schema_from_query(select_sql)]
+
+
+@macro
+def get_empty_subquery_sql(context: Context, select_sql: str, select_sql_header: str | None = None) -> str:
+    return Script(select_sql_header, context.warehouse.statements.without_rows(select_sql))
+
+
+@macro
+def get_limit_subquery_sql(context: Context, sql: str, limit: int | None) -> str:
+    return sql if limit is None else context.warehouse.statements.limited(sql, limit)
+
+
+# Changing
+
+
+@querying_macro()
+def create_schema(context: Context, relation: Relation) -> None:
+    context.warehouse.create_schema(relation)
+
+
+@querying_macro()
+def drop_schema(context: Context, relation: Relation) -> None:
+    context.warehouse.drop_schema(relation)
+
+
+@querying_macro()
+def drop_relation(context: Context, relation: Relation) -> None:
+    context.warehouse.drop_relation(relation)
+
+
+@querying_macro()
+def drop_relation_if_exists(context: Context, relation: Relation | None) -> None:
+    if relation is not None:
+        context.warehouse.drop_relation(relation)
+
+
+@querying_macro()
+def truncate_relation(context: Context, relation: Relation) -> None:
+    context.warehouse.truncate_relation(relation)
+
+
+@querying_macro()
+def rename_relation(context: Context, from_relation: Relation, to_relation: Relation) -> None:
+    context.warehouse.rename_relation(from_relation, to_relation)
+
+
+@querying_macro()
+def alter_column_type(context: Context, relation: Relation, column_name: str, new_column_type: str) -> None:
+    warehouse = context.warehouse
+    warehouse.query(
+        warehouse.statements.retype_column(relation, warehouse.quote(column_name), new_column_type)
+    )
+
+
+@querying_macro()
+def alter_relation_add_remove_columns(
+    context: Context,
+    relation: Relation,
+    add_columns: Sequence[Column] | None = None,
+    remove_columns: Sequence[Column] | None = None,
+) -> None:
+    warehouse = context.warehouse
+    for column in add_columns or ():
+        warehouse.query(warehouse.statements.add_column(relation, column.quoted, column.data_type))
+    for column in remove_columns or ():
+        warehouse.query(warehouse.statements.drop_column(relation, column.quoted))

@@ -1,0 +1,55 @@
+"""Loading a seed. Projects that override these get an agate table; Catalog's own read the seed directly."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from catalog.templating.builtins.registry import macro, querying_macro
+from catalog.templating.context import Context
+from catalog.warehouses.seeds import Seed
+
+# Where the seed's materialization leaves the seed, among the context's values.
+SEED = "seed contents"
+
+
+def _names(context: Context, names: Iterable[str]) -> list[str]:
+    return [
+        context.warehouse.quote_seed_column(name, context.node.config.get("quote_columns")) for name in names
+    ]
+
+
+@querying_macro()
+def create_csv_table(context: Context, model: object, agate_table: Any) -> str:
+    seed: Seed = context.values[SEED]
+    warehouse, config = context.warehouse, context.node.config
+    declared = {name.lower(): kind for name, kind in config.get("column_types", {}).items()}
+    definitions = [
+        f"{name} {declared.get(column.name.lower()) or warehouse.seed_type(column)}"
+        for name, column in zip(_names(context, (c.name for c in seed.columns)), seed.columns, strict=True)
+    ]
+    sql = warehouse.statements.create_table(context.lookup("this"), definitions, config)
+    warehouse.query(sql)
+    return sql
+
+
+@querying_macro()
+def load_csv_rows(context: Context, model: object, agate_table: Any) -> None:
+    seed: Seed = context.values[SEED]
+    if len(seed):
+        context.warehouse.load_seed(
+            context.lookup("this"), _names(context, (c.name for c in seed.columns)), seed
+        )
+
+
+@macro
+def get_seed_column_quoted_csv(context: Context, model: object, column_names: Iterable[str]) -> str:
+    return ", ".join(_names(context, column_names))
+
+
+@macro
+def get_batch_size(context: Context) -> int:
+    return 10_000
+
+
+@macro
+def get_binding_char(context: Context) -> str:
+    return context.warehouse.binding

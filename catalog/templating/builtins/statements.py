@@ -1,0 +1,115 @@
+"""Running SQL and hooks, and the questions that a model asks about its own run."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jinja2
+
+from catalog.templating.builtins.registry import macro, querying_macro
+from catalog.templating.context import Context
+from catalog.templating.objects import StoredResult
+from catalog.templating.python import run_python
+from catalog.warehouses.results import Response, Result
+
+
+@querying_macro()
+def statement(
+    context: Context,
+    name: str | None = None,
+    fetch_result: bool = False,
+    auto_begin: bool = True,
+    language: str = "sql",
+    *,
+    caller: Callable[[], str],
+) -> None:
+    code = caller()
+    if name == "main":
+        context.write(code)
+    if auto_begin:
+        context.warehouse.begin()
+    result = run_python(context, code) if language == "python" else context.warehouse.run(code)
+    if name:
+        context.results[name] = StoredResult(result if fetch_result else Result(result.response))
+
+
+@macro
+def noop_statement(
+    context: Context,
+    name: str | None = None,
+    message: str | None = None,
+    code: str | None = None,
+    rows_affected: int | None = None,
+    res: Any = None,
+    *,
+    caller: Callable[[], str],
+) -> None:
+    text = caller()
+    if name == "main":
+        context.write(text)
+    if name:
+        context.store_result(name, Response(message or "OK", code, rows_affected), res)
+
+
+@querying_macro(jinja2.Undefined)
+def run_query(context: Context, sql: str) -> Any:
+    result = context.warehouse.run(sql if isinstance(sql, str) else str(sql))
+    context.results["run_query_statement"] = StoredResult(result)
+    return result.table
+
+
+@querying_macro()
+def run_hooks(context: Context, hooks: Sequence[dict[str, Any]], inside_transaction: bool = True) -> None:
+    for hook in hooks:
+        if hook.get("transaction", True) == inside_transaction:
+            if inside_transaction:
+                context.warehouse.begin()
+            else:
+                context.warehouse.commit()
+            if sql := context.render(hook["sql"]).strip():
+                context.warehouse.run(sql)
+
+
+@macro
+def make_hook_config(context: Context, sql: str, inside_transaction: bool) -> str:
+    return json.dumps({"sql": sql, "transaction": inside_transaction})
+
+
+@macro
+def before_begin(context: Context, sql: str) -> str:
+    return make_hook_config(context, sql, False)
+
+
+@macro
+def in_transaction(context: Context, sql: str) -> str:
+    return make_hook_config(context, sql, True)
+
+
+@macro
+def after_commit(context: Context, sql: str) -> str:
+    return make_hook_config(context, sql, False)
+
+
+@macro
+def set_sql_header(context: Context, config: Any, *, caller: Callable[[], str]) -> None:
+    config.set("sql_header", caller())
+
+
+@macro
+def should_full_refresh(context: Context) -> bool:
+    setting = context.node.config.get("full_refresh")
+    return bool(context.scope.flags.full_refresh if setting is None else setting)
+
+
+@macro
+def should_store_failures(context: Context) -> bool:
+    setting = context.node.config.get("store_failures")
+    return bool(context.scope.flags.store_failures if setting is None else setting)
+
+
+@querying_macro(bool)
+def is_incremental(context: Context) -> bool:
+    if context.node.materialized != "incremental" or context.call("should_full_refresh"):
+        return False
+    existing = context.warehouse.relations.get(context.this)
+    return existing is not None and existing.is_table

@@ -1,0 +1,214 @@
+"""The names that a node's templates see. Parsing and running each fill in `ref`, `config` and `graph`."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, ClassVar
+
+import msgspec
+
+from catalog.artifacts.manifest import published_node
+from catalog.artifacts.nodes import Node, Ref, Version
+from catalog.errors import CatalogError, did_you_mean
+from catalog.templating.builtins.registry import BuiltIn
+from catalog.templating.functions import Var
+from catalog.templating.macros import BUILT_IN_PACKAGE, AnyMacro, ProjectMacro
+from catalog.templating.objects import Adapter, Names, StoredResult
+from catalog.templating.rendering import MISSING, MacroReturn, render
+from catalog.templating.scope import Scope
+from catalog.warehouses.relation import Relation
+from catalog.warehouses.results import Response, Result
+
+# The attributes of a context that templates can name.
+_MEMBERS = {
+    "adapter", "api", "builtins", "config", "context", "database", "execute", "function", "graph",
+    "load_result", "metric", "model", "post_hooks", "pre_hooks", "ref", "render", "schema", "source",
+    "store_raw_result", "store_result", "this", "var", "write",
+}  # fmt: skip
+
+
+class Context(ABC):
+    execute: ClassVar[bool]
+    config: Any
+
+    def __init__(self, scope: Scope, node: Node) -> None:
+        self.scope, self.node, self.warehouse = scope, node, scope.warehouse
+        # Names already looked up, and those that only some templates have, such as `sql` and `results`.
+        self.values: dict[str, Any] = {}
+        self.results: dict[str, StoredResult] = {}
+
+    # Looking up names
+
+    def lookup(self, name: str) -> Any:
+        if name not in self.values:
+            self.values[name] = self._resolve(name)
+        return self.values[name]
+
+    def _resolve(self, name: str) -> Any:
+        macros = self.scope.macros
+        if macro := macros.own(name, self.node.package_name):
+            return self.bind(macro)
+        if name in macros.packages:
+            return Names(lambda member: self._in_package(name, member), macros.packages[name])
+        value = self._member(name)
+        return self._in_package(BUILT_IN_PACKAGE, name) if value is MISSING else value
+
+    def _member(self, name: str) -> Any:
+        return getattr(self, name) if name in _MEMBERS else self.scope.names.get(name, MISSING)
+
+    def _in_package(self, package: str, name: str) -> Any:
+        macro = self.scope.macros.packages[package].get(name)
+        return self.bind(macro) if macro else MISSING
+
+    # Calling macros
+
+    def call(self, name: str, *arguments: Any, **options: Any) -> Any:
+        """Call a macro as this node's own template would, so that the project's overrides apply."""
+        package, _, member = name.rpartition(".")
+        function = self.lookup(name) if not package else MISSING
+        if package in self.scope.macros.packages:
+            function = self._in_package(package, member)
+        if function is MISSING:
+            known = (known for macros in self.scope.macros.packages.values() for known in macros)
+            raise CatalogError(f"no macro is named '{name}'.{did_you_mean(member, known)}")
+        return function(*arguments, **options)
+
+    def bind(self, macro: AnyMacro) -> Callable[..., Any]:
+        if isinstance(macro, BuiltIn):
+            return lambda *arguments, **options: self._call_built_in(macro, arguments, options)
+
+        def call(*arguments: Any, **options: Any) -> Any:
+            try:
+                return self._bound(macro)(*arguments, **options)
+            except MacroReturn as returned:
+                return returned.value
+
+        return call
+
+    def _bound(self, macro: ProjectMacro) -> Any:
+        if macro.unique_id not in self.values:
+            self.values[macro.unique_id] = macro.compiled.bind(self.lookup)
+        return self.values[macro.unique_id]
+
+    def _call_built_in(self, macro: BuiltIn, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
+        chosen: AnyMacro = macro
+        if macro.dispatches:
+            chosen = self.scope.macros.dispatch(macro.name, BUILT_IN_PACKAGE, self.node.package_name)
+        if isinstance(chosen, BuiltIn):
+            return chosen.run(self, arguments, options)
+        # An override names its arguments as it likes, and may leave out the last ones.
+        given = inspect.signature(macro.function).bind(self, *arguments, **options)
+        given.apply_defaults()
+        return self.bind(chosen)(*given.args[1:][: len(self._bound(chosen).arguments)])
+
+    def dispatch(self, macro_name: str, macro_namespace: str | None = None) -> Callable[..., Any]:
+        return self.bind(self.scope.macros.dispatch(macro_name, macro_namespace, self.node.package_name))
+
+    def materialize(self, name: str) -> dict[str, list[Relation]]:
+        """Run one of Catalog's own materializations on this node."""
+        raise CatalogError("a materialization can only be called while its node is being built")
+
+    # What templates see
+
+    def render(self, string: str, path: str | None = None) -> str:
+        return render(string, self.lookup, path, absorbing=not self.execute)
+
+    def ref(self, *names: str, version: Version | None = None, v: Version | None = None) -> Any:
+        if len(names) not in (1, 2) or not all(isinstance(name, str) for name in names):
+            raise CatalogError("ref() takes a model's name, or a package's and a model's")
+        return self.resolve_ref(
+            Ref(names[-1], names[0] if len(names) == 2 else None, v if version is None else version)
+        )
+
+    def source(self, *names: str) -> Any:
+        if len(names) != 2 or not all(isinstance(name, str) for name in names):
+            raise CatalogError("source() takes a source's name and a table's")
+        return self.resolve_source(*names)
+
+    @abstractmethod
+    def resolve_ref(self, ref: Ref) -> Any: ...
+
+    @abstractmethod
+    def resolve_source(self, source: str, table: str) -> Any: ...
+
+    @abstractmethod
+    def metric(self, *names: str) -> Any: ...
+
+    @abstractmethod
+    def function(self, *names: str) -> Any: ...
+
+    @property
+    def graph(self) -> dict[str, Any]:
+        return {}
+
+    @cached_property
+    def this(self) -> Relation:
+        return self.warehouse.relation_for(self.node)
+
+    @cached_property
+    def model(self) -> dict[str, Any]:
+        fields = msgspec.to_builtins(published_node(self.node), enc_hook=str)
+        fields["compiled_sql"] = fields.get("compiled_code")
+        return {name: value for name, value in fields.items() if value is not None}
+
+    @property
+    def var(self) -> Var:
+        # dbt lets a var be missing while parsing, so that a disabled model needn't have it.
+        return Var(self.scope.vars[self.node.package_name], self.render, required=self.execute)
+
+    @property
+    def adapter(self) -> Adapter:
+        return Adapter(self.warehouse, self.dispatch, self.scope.names, parsing=not self.execute)
+
+    @property
+    def api(self) -> dict[str, Any]:
+        return {"Relation": self.adapter["Relation"], "Column": self.warehouse.column_class}
+
+    @property
+    def builtins(self) -> Names:
+        return Names(self._member, _MEMBERS)
+
+    @property
+    def context(self) -> Names:
+        return Names(self.lookup, self.scope.macros.packages)
+
+    @property
+    def database(self) -> str | None:
+        return self.node.database
+
+    @property
+    def schema(self) -> str:
+        return self.node.schema
+
+    @property
+    def pre_hooks(self) -> Any:
+        return self.node.config.get("pre-hook", [])
+
+    @property
+    def post_hooks(self) -> Any:
+        return self.node.config.get("post-hook", [])
+
+    def load_result(self, name: str) -> StoredResult | None:
+        return self.results.get(name)
+
+    def store_result(self, name: str, response: Any, agate_table: Any = None) -> str:
+        result = Result(response if isinstance(response, Response) else Response(str(response)))
+        if agate_table is not None:
+            result.columns, result.rows = list(agate_table.column_names), [tuple(r) for r in agate_table.rows]
+        self.results[name] = StoredResult(result)
+        return ""
+
+    def store_raw_result(
+        self,
+        name: str,
+        message: str = "OK",
+        code: str | None = None,
+        rows_affected: int | None = None,
+        agate_table: Any = None,
+    ) -> str:
+        return self.store_result(name, Response(message, code, rows_affected), agate_table)
+
+    def write(self, payload: str) -> str:
+        """Keep the SQL that builds this node. Nothing is built while parsing."""
+        return ""

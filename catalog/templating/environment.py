@@ -1,0 +1,68 @@
+"""Jinja, set up as dbt sets it up."""
+
+import ast
+from typing import Any
+
+import jinja2
+from jinja2 import nodes
+from jinja2.nativetypes import NativeCodeGenerator
+from jinja2.sandbox import SandboxedEnvironment
+
+from catalog.errors import CatalogError
+
+
+class AbsorbingUndefined(jinja2.ChainableUndefined):
+    """While parsing, what the warehouse would have answered is unknown, so anything may be asked of it."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> "AbsorbingUndefined":  # type: ignore[override]
+        return self
+
+
+class _ValueGenerator(NativeCodeGenerator):
+    def _output_child_to_const(self, node: nodes.Expr, frame: Any, finalize: Any) -> Any:
+        if not isinstance(node, nodes.TemplateData):
+            raise nodes.Impossible  # folding a constant would turn it into text
+        return super()._output_child_to_const(node, frame, finalize)
+
+
+def _as_native(value: Any) -> Any:
+    try:
+        return ast.literal_eval(value) if isinstance(value, str) else value
+    except (ValueError, SyntaxError):
+        return value
+
+
+def _as_bool(value: Any) -> bool:
+    if str(value).strip().lower() not in ("true", "false"):
+        raise CatalogError(f"as_bool can't read '{value}' as true or false")
+    return str(value).strip().lower() == "true"
+
+
+def _as_number(value: Any) -> int | float:
+    number = _as_native(value)
+    if isinstance(number, bool) or not isinstance(number, int | float):
+        raise CatalogError(f"as_number can't read '{value}' as a number")
+    return number
+
+
+def _environment(*, native: bool = False, absorbing: bool = False) -> jinja2.Environment:
+    environment = SandboxedEnvironment(
+        extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
+        undefined=AbsorbingUndefined if absorbing else jinja2.Undefined,
+        optimized=False,
+    )
+    conversions = {"as_text": str, "as_bool": _as_bool, "as_number": _as_number, "as_native": _as_native}
+    # In SQL everything ends up as text, so dbt's conversions do nothing there.
+    environment.filters.update(conversions if native else dict.fromkeys(conversions, lambda value: value))
+    environment.filters["is_list"] = lambda value: isinstance(value, list)
+    if native:
+        environment.code_generator_class = _ValueGenerator
+    return environment
+
+
+# By whether a lone expression keeps its type, and whether unknown names absorb what is asked of them.
+ENVIRONMENTS = {
+    (native, absorbing): _environment(native=native, absorbing=absorbing)
+    for native in (False, True)
+    for absorbing in (False, True)
+}

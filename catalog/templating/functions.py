@@ -1,0 +1,166 @@
+"""The names that every template has, from `profiles.yml` to a model."""
+
+import datetime
+import hashlib
+import itertools
+import json
+import os
+import re
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NoReturn
+
+import jinja2
+import msgspec
+import pytz
+import yaml
+
+from catalog.artifacts.metadata import DBT_VERSION
+from catalog.errors import CatalogError
+from catalog.events import Event, Report
+from catalog.flags import Flags
+from catalog.redaction import SECRET_PREFIX
+from catalog.templating.rendering import MISSING, MacroReturn
+
+
+class Var:
+    """`var`. A model's string values are templates too, rendered in the context that reads them."""
+
+    def __init__(
+        self, values: Mapping[str, Any], render: Callable[[str], str] = str, *, required: bool = True
+    ) -> None:
+        self._values, self._render, self._required = values, render, required
+
+    def __call__(self, var_name: str, default: Any = MISSING) -> Any:
+        if var_name in self._values:
+            value = self._values[var_name]
+            return self._render(value) if isinstance(value, str) else value
+        if default is not MISSING:
+            return default
+        if self._required:
+            raise CatalogError(
+                f"the var '{var_name}' is not set: pass it with --vars, or give var() a default"
+            )
+        return None
+
+    def has_var(self, var_name: str) -> bool:
+        return var_name in self._values
+
+
+def secret_env_var(var: str, default: Any = MISSING) -> Any:
+    value = os.environ.get(var, default)
+    if value is MISSING:
+        raise CatalogError(f"the environment variable {var} is not set, and env_var() has no default for it")
+    return value
+
+
+def env_var(var: str, default: Any = MISSING) -> Any:
+    if var.startswith(SECRET_PREFIX):
+        raise CatalogError(f"{var} is a secret: only profiles.yml and packages.yml may read it")
+    return secret_env_var(var, default)
+
+
+def _or_default(function: Callable[..., Any], *errors: type[Exception]) -> Callable[..., Any]:
+    def lenient(*arguments: Any, default: Any = None, **options: Any) -> Any:
+        value, *rest = arguments or [options.pop(next(iter(options)))]
+        try:
+            return function(value, *rest[1:], **options)
+        except errors:
+            return rest[0] if rest else default
+
+    return lenient
+
+
+def _zip(*iterables: Iterable[Any], default: Any = None) -> Any:
+    try:
+        return zip(*iterables, strict=False)
+    except TypeError:
+        return default
+
+
+def _return(data: Any) -> NoReturn:
+    raise MacroReturn(data)
+
+
+def _fail(msg: object, node: object = None) -> NoReturn:
+    raise CatalogError(str(msg).strip())
+
+
+def _members(module: object, names: Iterable[str]) -> dict[str, Any]:
+    return {name: getattr(module, name) for name in names}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, jinja2.Undefined):
+        raise TypeError("an undefined value can't be written out")
+    return msgspec.to_builtins(value, enc_hook=str)
+
+
+_STATIC: dict[str, Any] = {
+    "dbt_version": DBT_VERSION,
+    "env_var": env_var,
+    "return": _return,
+    "fromjson": _or_default(json.loads, ValueError),
+    "tojson": _or_default(
+        lambda v, sort_keys=False: json.dumps(v, sort_keys=sort_keys, default=_plain), ValueError
+    ),
+    "fromyaml": _or_default(yaml.safe_load, AttributeError, ValueError, yaml.YAMLError),
+    "toyaml": _or_default(lambda v, sort_keys=False: yaml.safe_dump(v, sort_keys=sort_keys), yaml.YAMLError),
+    "set": _or_default(set, TypeError),
+    "set_strict": set,
+    "zip": _zip,
+    "zip_strict": zip,
+    "local_md5": lambda value: hashlib.md5(value.encode()).hexdigest(),
+    "modules": {
+        "datetime": _members(datetime, ("date", "datetime", "time", "timedelta", "tzinfo", "timezone")),
+        "pytz": _members(pytz, pytz.__all__),
+        "re": _members(re, re.__all__),
+        "itertools": _members(itertools, (name for name in dir(itertools) if not name.startswith("_"))),
+    },
+}
+_RAISERS = (
+    "raise_compiler_error", "raise_database_error", "raise_dependency_error", "raise_not_implemented",
+    "raise_fail_fast_error",
+)  # fmt: skip
+
+
+def warn(message: str, flags: Flags, report: Report) -> None:
+    """A warning that `--warn-error` turns into an error."""
+    if flags.warn_error:
+        raise CatalogError(message)
+    report(Event(message, "warn"))
+
+
+def base_names(flags: Flags, report: Report) -> dict[str, Any]:
+    def log(msg: object, info: bool = False) -> str:
+        report(Event(str(msg), "info" if info else "debug"))
+        return ""
+
+    def print_(msg: object) -> str:
+        report(Event(str(msg), kind="output"))
+        return ""
+
+    def warn_(msg: object, node: object = None) -> str:
+        warn(str(msg).strip(), flags, report)
+        return ""
+
+    def wrong_type(relation: Any, expected_type: str, model: object = None) -> NoReturn:
+        _fail(f"{relation} is a {relation.type}, not a {expected_type}: drop it, or use --full-refresh")
+
+    arguments = msgspec.to_builtins(flags)
+    return _STATIC | {
+        "var": Var(flags.vars),
+        "log": log,
+        "print": print_,
+        "exceptions": dict.fromkeys(_RAISERS, _fail) | {"warn": warn_, "relation_wrong_type": wrong_type},
+        "flags": {name.upper(): value for name, value in arguments.items()},
+        "invocation_args_dict": arguments | {"invocation_command": f"catalog {flags.which}"},
+        "thread_id": threading.current_thread().name,
+        "dbt_metadata_envs": custom_environment(),
+    }
+
+
+def custom_environment() -> dict[str, str]:
+    """The variables that a user wants recorded in the artifacts."""
+    prefix = "DBT_ENV_CUSTOM_ENV_"
+    return {name.removeprefix(prefix): os.environ[name] for name in os.environ if name.startswith(prefix)}

@@ -1,0 +1,156 @@
+"""Every macro of a project and its packages, found by name or by dispatch."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+from catalog.artifacts.nodes import Macro
+from catalog.errors import CatalogError
+from catalog.templating.blocks import Block
+from catalog.templating.builtins.registry import BuiltIn
+from catalog.templating.rendering import CompiledMacro
+from catalog.templating.shapes import TAG
+
+MACRO_BLOCKS = ("macro", "test", "materialization")
+BUILT_IN_PACKAGE = "dbt"
+
+_ADAPTER = re.compile(r"""adapter\s*=\s*['"](\w+)""")
+_LANGUAGES = re.compile(r"supported_languages\s*=\s*\[(.*?)\]", re.DOTALL)
+_CALL = re.compile(r"""\b(?:(\w+)\.)?(\w+)\s*\((?:\s*(?:macro_name\s*=\s*)?['"](\w+)['"])?""")
+
+
+class ProjectMacro:
+    """A macro, generic test or materialization written in Jinja. It is compiled when first called."""
+
+    def __init__(self, block: Block, package: str, file: str, shown_path: str) -> None:
+        self._block, self._shown_path = block, shown_path
+        self.name, languages = block.name, None
+        if block.kind == "test":
+            self.name = f"test_{block.name}"
+        elif block.kind == "materialization":
+            adapter, listed = _ADAPTER.search(block.signature), _LANGUAGES.search(block.signature)
+            self.name = f"materialization_{block.name}_{adapter[1] if adapter else 'default'}"
+            languages = re.findall(r"\w+", listed[1]) if listed else ["sql"]
+        self.unique_id = f"macro.{package}.{self.name}"
+        self.record = Macro(
+            name=self.name,
+            resource_type="macro",
+            package_name=package,
+            path=file,
+            original_file_path=file,
+            unique_id=self.unique_id,
+            macro_sql=block.text,
+            supported_languages=languages,
+        )
+
+    @property
+    def location(self) -> tuple[str, int]:
+        return self._shown_path, self._block.line
+
+    @cached_property
+    def compiled(self) -> CompiledMacro:
+        block = self._block
+        signature = "()" if block.kind == "materialization" else block.signature
+        # Under another name, so that a call to its own goes through the same look-up as any other.
+        opening = f"{{% macro _this_macro{signature} {'-' * block.strips_start}%}}"
+        source = f"{opening}{block.body}{{%{'-' * block.strips_end} endmacro %}}"
+        return CompiledMacro(source, "_this_macro", self.name, *self.location)
+
+
+AnyMacro = ProjectMacro | BuiltIn
+
+
+class MacroTable:
+    def __init__(
+        self,
+        macros: Iterable[ProjectMacro],
+        built_ins: Mapping[str, BuiltIn],
+        packages: Sequence[str],
+        prefixes: Sequence[str],
+        search_orders: Mapping[str, Sequence[str]],
+    ) -> None:
+        """The first of `packages` is the root project."""
+        self.root = packages[0]
+        self.prefixes = (*prefixes, "default")
+        self._search_orders = search_orders
+        self._dispatched: dict[tuple[str, str | None, str], AnyMacro] = {}
+        self.packages: dict[str, dict[str, AnyMacro]] = {package: {} for package in packages}
+        self.written = list(macros)
+        for macro in self.written:
+            own = self.packages[macro.record.package_name]
+            if (
+                isinstance(earlier := own.setdefault(macro.name, macro), ProjectMacro)
+                and earlier is not macro
+            ):
+                raise CatalogError(
+                    f"the macro '{macro.name}' is also defined in {earlier.location[0]}", *macro.location
+                )
+        self.packages[BUILT_IN_PACKAGE] = {
+            **{
+                f"{p}__{name}": macro.implementation
+                for name, macro in built_ins.items()
+                for p in self.prefixes
+            },
+            **built_ins,
+        }
+
+    def own(self, name: str, package: str) -> AnyMacro | None:
+        """What a bare name means to a node of `package`, built-ins aside."""
+        return self.packages[package].get(name) or self.packages[self.root].get(name)
+
+    def find(self, name: str, package: str) -> AnyMacro | None:
+        namespace, _, bare = name.rpartition(".")
+        if namespace:
+            return self.packages.get(namespace, {}).get(bare)
+        return self.own(name, package) or self.packages[BUILT_IN_PACKAGE].get(name)
+
+    def dispatch(self, name: str, namespace: str | None, package: str) -> AnyMacro:
+        key = (name, namespace, package)
+        if key not in self._dispatched:
+            found = next(self._candidates(name, namespace, package), None)
+            if found is None:
+                tried = ", ".join(f"{prefix}__{name}" for prefix in self.prefixes)
+                raise CatalogError(
+                    f"dispatch found none of {tried}" + (f" for '{namespace}'" if namespace else "")
+                )
+            self._dispatched[key] = found
+        return self._dispatched[key]
+
+    def _candidates(self, name: str, namespace: str | None, package: str) -> Iterator[AnyMacro]:
+        if namespace in self._search_orders:
+            order: Sequence[str | None] = self._search_orders[namespace or ""]
+        else:
+            order = (self.root, namespace) if namespace in self.packages else (None,)
+        for searched in order:
+            for prefix in self.prefixes:
+                if macro := self.find(
+                    f"{searched}.{prefix}__{name}" if searched else f"{prefix}__{name}", package
+                ):
+                    yield macro
+
+    def is_overridden(self, name: str, package: str) -> bool:
+        """Whether calling this built-in would run the project's own code."""
+        return bool(self.own(name, package)) or isinstance(
+            self.dispatch(name, BUILT_IN_PACKAGE, package), ProjectMacro
+        )
+
+    def materialization(self, name: str) -> AnyMacro | None:
+        """The root project's, else Catalog's, else a package's: a package can't replace a built-in one."""
+        for package in dict.fromkeys((self.root, BUILT_IN_PACKAGE, *self.packages)):
+            for prefix in self.prefixes:
+                if macro := self.packages[package].get(f"materialization_{name}_{prefix}"):
+                    return macro
+        return None
+
+    def called_by(self, code: str, package: str) -> list[str]:
+        """The ids of the macros that some Jinja names, whether or not a render would reach them."""
+        found: dict[str, None] = {}
+        tags = " ".join(tag for tag in TAG.findall(code) if tag[1] != "#")
+        for namespace, name, first_argument in dict.fromkeys(_CALL.findall(tags)):
+            if name == "dispatch" and first_argument:
+                macro = next(self._candidates(first_argument, package, package), None)
+            else:
+                macro = self.find(f"{namespace}.{name}" if namespace else name, package)
+            if macro:
+                found[macro.unique_id] = None
+        return list(found)

@@ -1,0 +1,77 @@
+"""Objects that templates hold. Jinja reads `thing.name` as `thing["name"]` when it must, so most are mappings."""
+
+import functools
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any
+
+from catalog.templating.rendering import MISSING, Lookup
+from catalog.warehouses import Warehouse
+from catalog.warehouses.available import available_method
+from catalog.warehouses.results import Result
+
+
+class Names(Mapping[str, Any]):
+    """A namespace whose values are made on demand."""
+
+    def __init__(self, lookup: Lookup, listed: Collection[str]) -> None:
+        self._lookup, self._listed = lookup, listed
+
+    def __getitem__(self, name: str) -> Any:
+        value = self._lookup(name)
+        if value is MISSING:
+            raise KeyError(name)
+        return value
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._listed)
+
+    def __len__(self) -> int:
+        return len(self._listed)
+
+
+class StoredResult(Names):
+    """What `load_result` gives."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(self._part, ("response", "data", "table"))
+        self.result = result
+
+    def _part(self, name: str) -> Any:
+        if name == "data":
+            return [row.values() for row in self.result.table.rows]
+        return getattr(self.result, name) if name in self._listed else MISSING
+
+
+class Adapter:
+    """`adapter`: the methods of the warehouse that are marked as available."""
+
+    def __init__(
+        self, warehouse: Warehouse, dispatch: Callable[..., Any], names: Mapping[str, Any], *, parsing: bool
+    ) -> None:
+        self._warehouse, self._names, self._parsing = warehouse, names, parsing
+        self.dispatch = dispatch
+
+    def __getitem__(self, name: str) -> Any:
+        warehouse = self._warehouse
+        match name:
+            case "Column":
+                return warehouse.column_class
+            case "Relation":
+                return Names(self._of_relation_class, ())
+            case "config":
+                credentials = self._names["target"]
+                quoting = vars(warehouse.quoting)
+                return {
+                    "credentials": credentials,
+                    "quoting": quoting,
+                    "project_name": self._names["project_name"],
+                }
+        if method := available_method(warehouse, name, parsing=self._parsing):
+            return method
+        raise KeyError(name)
+
+    def _of_relation_class(self, name: str) -> Any:
+        cls = self._warehouse.relation_class
+        if name == "create":  # with the project's quoting
+            return functools.partial(cls.create, quote_policy=self._warehouse.quoting)
+        return MISSING if name.startswith("_") else getattr(cls, name, MISSING)

@@ -1,0 +1,62 @@
+"""Where DuckDB's SQL and types differ from the standard ones."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from catalog.warehouses.column import Column
+from catalog.warehouses.expressions import Expressions
+from catalog.warehouses.relation import Relation
+from catalog.warehouses.statements import Statements
+
+
+@dataclass
+class DuckDBColumn(Column):
+    INTEGERS = Column.INTEGERS | {"tinyint", "hugeint", "utinyint", "usmallint", "uinteger", "ubigint"}
+
+    @property
+    def data_type(self) -> str:
+        # DuckDB ignores a string's length, but packages generate code from dbt's spelling of it.
+        return self.string_type(self.string_size()) if self.is_string() else super().data_type
+
+    def is_struct(self) -> bool:
+        return self.dtype.lower().startswith("struct") and not self.dtype.endswith("]")
+
+    @property
+    def fields(self) -> list["DuckDBColumn"]:
+        if not self.is_struct():
+            return []
+        import duckdb
+
+        children: Any = duckdb.sqltype(self.dtype).children
+        return [DuckDBColumn(name, str(kind)) for name, kind in children]
+
+    def flatten(self) -> list[Column]:
+        leaves = [leaf for field in self.fields for leaf in field.flatten()]
+        return [DuckDBColumn(f"{self.column}.{leaf.column}", leaf.dtype) for leaf in leaves] or [self]
+
+
+class DuckDBExpressions(Expressions):
+    def current_timestamp(self) -> str:
+        return "now()"
+
+    def dateadd(self, datepart: str, interval: str | int, from_date_or_timestamp: str) -> str:
+        return f"({from_date_or_timestamp} + interval 1 {datepart} * cast({interval} as bigint))"
+
+    def datediff(self, first_date: str, second_date: str, datepart: str) -> str:
+        start, end = (self.cast(moment, "timestamp") for moment in (first_date, second_date))
+        if datepart.lower() == "week":
+            # dbt counts the Sundays passed, and DuckDB's weeks start a day later.
+            start, end = (self.date_trunc("week", f"{moment} + interval 1 day") for moment in (start, end))
+            return f"(date_diff('day', {start}, {end}) // 7)"
+        return f"date_diff('{datepart}', {start}, {end})"
+
+    def split_part(self, string_text: str, delimiter_text: str, part_number: str | int) -> str:
+        return f"string_split({string_text}, {delimiter_text})[{part_number}]"
+
+
+class DuckDBStatements(Statements):
+    def create_schema(self, schema: Relation) -> str:
+        return f"create schema if not exists {schema}"
+
+    def drop_schema(self, schema: Relation) -> str:
+        return f"drop schema if exists {schema} cascade"

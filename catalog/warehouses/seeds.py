@@ -1,0 +1,41 @@
+"""A seed's contents, typed but still as text, so that no value changes on its way to the warehouse."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any, Literal
+
+from catalog.warehouses.results import Result
+
+SeedType = Literal["text", "integer", "bigint", "float", "decimal", "boolean", "date", "timestamp"]
+
+_PARSERS: dict[SeedType, Any] = {
+    "text": str,
+    "integer": int,
+    "bigint": int,
+    "float": Decimal,
+    "decimal": Decimal,
+    "boolean": "true".__eq__,
+    "date": date.fromisoformat,
+    "timestamp": datetime.fromisoformat,
+}
+
+
+@dataclass
+class SeedColumn:
+    name: str
+    type: SeedType
+    values: list[str | None]  # in the plain spelling of the type
+    scale: int = 0  # of a decimal
+
+
+@dataclass
+class Seed:
+    columns: list[SeedColumn]
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    def typed(self) -> Result:
+        columns = [[v if v is None else _PARSERS[c.type](v) for v in c.values] for c in self.columns]
+        return Result(columns=[column.name for column in self.columns], rows=list(zip(*columns, strict=True)))
