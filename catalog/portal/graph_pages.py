@@ -1,4 +1,4 @@
-"""The lineage graph and the entity-relationship view. static/graph/ lays out and draws what is listed here."""
+"""The lineage graph and the entity-relationship view: their pages, and the data that static/graph/ draws."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -7,9 +7,17 @@ Catalog.graph.makeCamera = (canvas, onMove) => {
 
   const size = () => ({ width: canvas.clientWidth, height: canvas.clientHeight });
   const margin = () => Math.min(MARGIN, size().width / 24);
-  const scaleToFit = (box) => Math.max(0.001, Math.min(1, (size().width - 2 * margin()) / box.width, (size().height - 2 * margin()) / box.height));
+  const scaleToFit = (box) =>
+    Math.max(
+      0.001,
+      Math.min(1, (size().width - 2 * margin()) / box.width, (size().height - 2 * margin()) / box.height),
+    );
   const toDrawing = ({ x, y }) => ({ x: (x - view.x) / view.scale, y: (y - view.y) / view.scale });
-  const visible = () => ({ ...toDrawing({ x: 0, y: 0 }), width: size().width / view.scale, height: size().height / view.scale });
+  const visible = () => ({
+    ...toDrawing({ x: 0, y: 0 }),
+    width: size().width / view.scale,
+    height: size().height / view.scale,
+  });
 
   function move(changes) {
     Object.assign(view, changes);
@@ -28,13 +36,16 @@ Catalog.graph.makeCamera = (canvas, onMove) => {
     move({ scale, x: size().width / 2 - (x + width / 2) * scale, y: size().height / 2 - (y + height / 2) * scale });
   }
 
-  const fit = (box = content) => centre(box, scaleToFit(box));
+  const fit = () => centre(content, scaleToFit(content));
 
   /** Pans no further than it takes to bring `box` into view. */
   function reveal(box) {
     const [seen, gap] = [visible(), margin() / view.scale];
     const shift = (start, length) => {
-      const [before, beyond] = [seen[start] + gap - box[start], seen[start] + seen[length] - gap - box[start] - box[length]];
+      const [before, beyond] = [
+        seen[start] + gap - box[start],
+        seen[start] + seen[length] - gap - box[start] - box[length],
+      ];
       return (before > 0 ? before : Math.max(before, Math.min(beyond, 0))) * view.scale;
     };
     pan(shift("x", "width"), shift("y", "height"));
@@ -45,13 +56,21 @@ Catalog.graph.makeCamera = (canvas, onMove) => {
     return { x: event.clientX - left, y: event.clientY - top };
   }
 
-  canvas.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    const pixels = event.deltaMode ? 30 : 1;
-    // A browser reports a trackpad's pinch as a wheel with Ctrl held, in much smaller steps.
-    if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) pan(-event.deltaX * pixels, -event.deltaY * pixels);
-    else zoom(Math.exp(Math.max(-0.4, Math.min(0.4, -event.deltaY * pixels * (event.ctrlKey ? 0.01 : 0.002)))), pointOf(event));
-  }, { passive: false });
+  canvas.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      const pixels = event.deltaMode ? 30 : 1;
+      // A browser reports a trackpad's pinch as a wheel with Ctrl held, in much smaller steps.
+      if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) pan(-event.deltaX * pixels, -event.deltaY * pixels);
+      else
+        zoom(
+          Math.exp(Math.max(-0.4, Math.min(0.4, -event.deltaY * pixels * (event.ctrlKey ? 0.01 : 0.002)))),
+          pointOf(event),
+        );
+    },
+    { passive: false },
+  );
 
   const pointers = new Map();
   let isDragging = false;
@@ -81,13 +100,18 @@ Catalog.graph.makeCamera = (canvas, onMove) => {
     if (pointers.size > 1) zoom(after.spread / before.spread, after);
   });
 
-  for (const type of ["pointerup", "pointercancel"]) canvas.addEventListener(type, (event) => pointers.delete(event.pointerId));
+  for (const type of ["pointerup", "pointercancel"])
+    canvas.addEventListener(type, (event) => pointers.delete(event.pointerId));
 
   // The end of a drag is not a click on whatever is under it.
-  canvas.addEventListener("click", (event) => {
-    if (isDragging) event.stopImmediatePropagation();
-    isDragging = false;
-  }, { capture: true });
+  canvas.addEventListener(
+    "click",
+    (event) => {
+      if (isDragging) event.stopImmediatePropagation();
+      isDragging = false;
+    },
+    { capture: true },
+  );
 
   return {
     ...{ view, size, visible, scaleToFit, pan, zoom, centre, fit, reveal },

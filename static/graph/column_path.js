@@ -13,17 +13,23 @@ Catalog.graph.columnPath = (() => {
   async function trace(project, node, name, withIndirect) {
     const { columns } = await Catalog.lineage.entry(node.id);
     // Warehouses differ in the case that they give names, so a link may too.
-    const column = columns.find((each) => each.name === name) ?? columns.find((each) => each.name.toLowerCase() === name.toLowerCase());
+    const column =
+      columns.find((each) => each.name === name) ??
+      columns.find((each) => each.name.toLowerCase() === name.toLowerCase());
     if (!column) return undefined;
     const start = { node: node.id, column: column.name };
-    const edges = (await Catalog.lineage.edges(start.node, start.column)).filter((edge) => withIndirect || !isIndirect(edge.role));
+    const edges = (await Catalog.lineage.edges(start.node, start.column)).filter(
+      (edge) => withIndirect || !isIndirect(edge.role),
+    );
     const direct = edges.filter((edge) => !isIndirect(edge.role));
 
     const leaving = Map.groupBy(direct, (edge) => keyOf(edge.from));
     const below = reach([keyOf(start)], (key) => (leaving.get(key) ?? []).map((edge) => keyOf(edge.to)));
     const ends = [start, ...direct.flatMap((edge) => [edge.from, edge.to])];
     const carriers = new Set(ends.filter((end) => end.column && below.has(keyOf(end))).map((end) => end.node));
-    const decided = edges.filter((edge) => isIndirect(edge.role) && below.has(keyOf(edge.from))).map((edge) => edge.to.node);
+    const decided = edges
+      .filter((edge) => isIndirect(edge.role) && below.has(keyOf(edge.from)))
+      .map((edge) => edge.to.node);
     const opaque = withIndirect ? [...carriers].flatMap((id) => Catalog.lineage.known(id).opaque_children) : [];
 
     const nodesOf = (ids) => new Set(ids.map((id) => project.byId.get(id)));

@@ -9,30 +9,55 @@ Catalog.graph.makeControls = (form, project, { change, restart }) => {
 
   function submit() {
     // A whole command line's flags can be pasted in.
-    const [wanted, ...unwanted] = select.value.replace(/(^|\s)(--select|-s)(?=\s)/g, " ").split(/(?:^|\s)--exclude(?=\s|$)/);
+    const [wanted, ...unwanted] = select.value
+      .replace(/(^|\s)(--select|-s)(?=\s)/g, " ")
+      .split(/(?:^|\s)--exclude(?=\s|$)/);
     const text = wanted.trim();
     const namesakes = project.nodes.filter((node) => node.name === text);
-    const named = namesakes.find((node) => node.id === Catalog.state.get().node) ?? namesakes.find((node) => node.kind === "model") ?? namesakes[0];
-    restart({ ...(named ? { node: named.id } : { select: text }), exclude: (unwanted.length ? unwanted.join(" ") : exclude.value).trim() });
+    const named =
+      namesakes.find((node) => node.id === Catalog.state.get().node) ??
+      namesakes.find((node) => node.kind === "model") ??
+      namesakes[0];
+    restart({
+      ...(named ? { node: named.id } : { select: text }),
+      exclude: (unwanted.length ? unwanted.join(" ") : exclude.value).trim(),
+    });
   }
 
   let terms;
   function allTerms() {
-    const each = (method, values) => Array.from(new Set(values), (value) => value && `${method}:${value}`).filter(Boolean);
+    const each = (method, values) =>
+      Array.from(new Set(values), (value) => value && `${method}:${value}`).filter(Boolean);
     const sources = listed.filter((node) => node.kind === "source");
     return [
-      ...listed.map((node) => (["model", "seed", "snapshot", "analysis"].includes(node.kind) ? node.name : `${node.kind}:${node.name}`)),
-      ...each("source", sources.map((node) => node.namespace.at(-1))),
-      ...each("tag", listed.flatMap((node) => node.tags)),
-      ...each("group", listed.map((node) => node.group)),
-      ...each("path", listed.map((node) => node.folder)),
+      ...listed.map((node) =>
+        ["model", "seed", "snapshot", "analysis"].includes(node.kind) ? node.name : `${node.kind}:${node.name}`,
+      ),
+      ...each(
+        "source",
+        sources.map((node) => node.namespace.at(-1)),
+      ),
+      ...each(
+        "tag",
+        listed.flatMap((node) => node.tags),
+      ),
+      ...each(
+        "group",
+        listed.map((node) => node.group),
+      ),
+      ...each(
+        "path",
+        listed.map((node) => node.folder),
+      ),
     ];
   }
 
   /** Completes the term that is being typed, shortest first. */
   function suggest() {
     const [, before, typed] = /^(.*[\s,+]|)(.*)$/s.exec(select.value);
-    const fitting = typed ? (terms ??= allTerms()).filter((term) => term.toLowerCase().includes(typed.toLowerCase())) : [];
+    const fitting = typed
+      ? (terms ??= allTerms()).filter((term) => term.toLowerCase().includes(typed.toLowerCase()))
+      : [];
     const best = fitting.sort((a, b) => a.length - b.length).slice(0, SUGGESTIONS);
     select.list.replaceChildren(...best.map((term) => element("option", { value: before + term })));
   }
@@ -56,7 +81,11 @@ Catalog.graph.makeControls = (form, project, { change, restart }) => {
 
   /** Shows the state, with the defaults that the page chose in `values`; a value of null disables its control. */
   return function show(state, values) {
-    const shown = { select: state.select ?? project.byId.get(state.node)?.name ?? "", exclude: state.exclude ?? "", ...values };
+    const shown = {
+      select: state.select ?? project.byId.get(state.node)?.name ?? "",
+      exclude: state.exclude ?? "",
+      ...values,
+    };
     for (const [name, value] of Object.entries(shown)) {
       const control = form.elements[name] ?? button(name);
       control.disabled = value === null;

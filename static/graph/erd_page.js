@@ -1,7 +1,7 @@
 // erd.html: tables with their keys, and a crow's-foot line for each foreign key.
 "use strict";
 Catalog.page("erd", (main, signal) => {
-  const { startViewer, reach, cards, panel, count, number, Problem } = Catalog.graph;
+  const { startViewer, reach, card, drawCards, panel, count, number, Problem } = Catalog.graph;
   const MOST_TABLES = 150;
   const ORIGINS = { test: "from a test", constraint: "from a constraint", warehouse: "from the warehouse" };
   const badgeOf = (keys = []) => (keys.includes("primary") ? "PK" : keys.includes("foreign") ? "FK" : undefined);
@@ -17,27 +17,44 @@ Catalog.page("erd", (main, signal) => {
     if (wanted.size <= MOST_TABLES) return { nodes: wanted, controls };
     const busiest = related.sort((a, b) => neighbours.get(b).length - neighbours.get(a).length);
     const nearest = new Set([...view.also, ...busiest.flatMap((node) => [node, ...neighbours.get(node)]), ...wanted]);
-    return { nodes: new Set([...nearest].filter((node) => wanted.has(node)).slice(0, MOST_TABLES)), controls, isCut: true };
+    return {
+      nodes: new Set([...nearest].filter((node) => wanted.has(node)).slice(0, MOST_TABLES)),
+      controls,
+      isCut: true,
+    };
   }
 
   async function cardOf(view, node, keyColumns, lit) {
     const openness = view.openness(node);
     const columns = openness.isOpen ? (await Catalog.lineage.entry(node.id)).columns : keyColumns;
-    const linked = lit?.flatMap((link) => [...(link.table === node.id ? link.columns : []), ...(link.to === node.id ? link.to_columns : [])]);
+    const linked = lit?.flatMap((link) => [
+      ...(link.table === node.id ? link.columns : []),
+      ...(link.to === node.id ? link.to_columns : []),
+    ]);
     const isPicked = (name) => node === view.picked && name === view.state.column;
-    const rows = cards
+    const rows = card
       .visible(columns, ({ name }) => keyColumns.some((key) => key.name === name), openness)
-      .map(({ name, type, keys }) => ({ name, type, badge: badgeOf(keys), marks: { lit: linked?.includes(name), picked: isPicked(name) } }));
+      .map(({ name, type, keys }) => ({
+        name,
+        type,
+        badge: badgeOf(keys),
+        marks: { lit: linked?.includes(name), picked: isPicked(name) },
+      }));
     const isLit = node === view.picked || lit?.some((link) => link.table === node.id || link.to === node.id);
     return {
       ...{ node, rows, isOpen: openness.isOpen, tint: view.palette.colorOf(node) },
       more: openness.isOpen ? node.columns - rows.length : 0,
-      marks: { subject: node === view.subject, picked: node === view.picked && !view.state.column, faded: lit && !isLit },
+      marks: {
+        subject: node === view.subject,
+        picked: node === view.picked && !view.state.column,
+        faded: lit && !isLit,
+      },
     };
   }
 
   const cardinality = (link) => (link.unique ? "one to one" : "many to one") + (link.required ? ", never null" : "");
-  const joinOf = (link) => link.columns.map((name, index) => `${name} = ${link.to_columns[index] ?? "?"}`).join(" and ");
+  const joinOf = (link) =>
+    link.columns.map((name, index) => `${name} = ${link.to_columns[index] ?? "?"}`).join(" and ");
 
   /** Drawn from the table that is referred to, so that it lies to the left, as it would in the lineage. */
   const lineOf = (link, lit) => ({
@@ -50,41 +67,72 @@ Catalog.page("erd", (main, signal) => {
 
   async function detailsOf(view, lit) {
     const node = view.picked;
-    const item = (id, link) => ({ node: view.project.byId.get(id), note: `${joinOf(link)} · ${cardinality(link)} · ${ORIGINS[link.origin]}` });
+    const item = (id, link) => ({
+      node: view.project.byId.get(id),
+      note: `${joinOf(link)} · ${cardinality(link)} · ${ORIGINS[link.origin]}`,
+    });
     return [
       panel.introduce(view, node, await Catalog.lineage.entry(node.id)),
       panel.actions(
         panel.link("Open page", Catalog.nodeUrl(node.id, view.state.column), true),
-        panel.button("Centre on this", () => view.act({ action: "focus", node: node.id })),
+        panel.centreLink(view, "erd.html"),
         panel.link("Lineage", Catalog.url("graph.html", { node: node.id, column: view.state.column })),
       ),
-      panel.list(view, "Refers to", lit.filter((link) => link.table === node.id).map((link) => item(link.to, link))),
-      panel.list(view, "Referred to by", lit.filter((link) => link.to === node.id).map((link) => item(link.table, link))),
+      panel.list(
+        view,
+        "Refers to",
+        lit.filter((link) => link.table === node.id).map((link) => item(link.to, link)),
+      ),
+      panel.list(
+        view,
+        "Referred to by",
+        lit.filter((link) => link.to === node.id).map((link) => item(link.table, link)),
+      ),
     ];
   }
 
   async function compose(view) {
     const { project, picked, state } = view;
     const { links, keys } = await Catalog.load("graph/relationships");
-    if (!links.length) throw new Problem("No relationships are known yet. They come from relationships tests, foreign key constraints and the warehouse's own keys.");
+    if (!links.length)
+      throw new Problem(
+        "No relationships are known yet. They come from relationships tests, foreign key constraints and the warehouse's own keys.",
+      );
     const neighbours = new Map(project.nodes.filter((node) => Object.hasOwn(keys, node.id)).map((node) => [node, []]));
     for (const link of links) {
       const ends = [link.table, link.to].map((id) => project.byId.get(id));
       ends.forEach((end, index) => neighbours.get(end).push(ends[1 - index]));
     }
     const { nodes, controls, isCut } = scopeOf(view, neighbours);
-    if (!nodes.size) throw new Problem(`No relationship is known for ${view.subject && !view.selected ? view.subject.title : "this selection"}.`);
+    if (!nodes.size)
+      throw new Problem(
+        `No relationship is known for ${view.subject && !view.selected ? view.subject.title : "this selection"}.`,
+      );
 
     const touches = (id, columns) => id === picked.id && (!state.column || columns.includes(state.column));
-    const lit = picked && links.filter((link) => touches(link.table, link.columns) || touches(link.to, link.to_columns));
-    const drawn = links.filter((link) => nodes.has(project.byId.get(link.table)) && nodes.has(project.byId.get(link.to)));
-    const tables = await Promise.all(project.nodes.filter((node) => nodes.has(node)).map((node) => cardOf(view, node, keys[node.id], lit)));
-    const amount = nodes.size < neighbours.size ? `${number(nodes.size)} of ${count(neighbours.size, "table")}` : count(nodes.size, "table");
+    const lit =
+      picked && links.filter((link) => touches(link.table, link.columns) || touches(link.to, link.to_columns));
+    const drawn = links.filter(
+      (link) => nodes.has(project.byId.get(link.table)) && nodes.has(project.byId.get(link.to)),
+    );
+    const tables = await Promise.all(
+      project.nodes.filter((node) => nodes.has(node)).map((node) => cardOf(view, node, keys[node.id], lit)),
+    );
+    const amount =
+      nodes.size < neighbours.size
+        ? `${number(nodes.size)} of ${count(neighbours.size, "table")}`
+        : count(nodes.size, "table");
     return {
       ...{ nodes, controls },
-      drawing: cards.draw(tables, drawn.map((link) => lineOf(link, lit)), { aspect: view.aspect, gapX: 88, straight: 16 }),
+      drawing: drawCards(
+        tables,
+        drawn.map((link) => lineOf(link, lit)),
+        { aspect: view.aspect, gapX: 88, straight: 16 },
+      ),
       lines: [{ kind: "many", label: "one to many" }],
-      status: [amount, count(drawn.length, "relationship"), isCut && "select fewer to see the rest"].filter(Boolean).join(" · "),
+      status: [amount, count(drawn.length, "relationship"), isCut && "select fewer to see the rest"]
+        .filter(Boolean)
+        .join(" · "),
       details: picked && (await detailsOf(view, lit)),
     };
   }

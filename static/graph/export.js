@@ -3,9 +3,23 @@
 Catalog.graph.exportSvg = (() => {
   const { svg, measure } = Catalog.graph.shapes;
   const MARGIN = 32;
-  const PROPERTIES = ["fill", "fill-opacity", "stroke", "stroke-opacity", "stroke-width", "stroke-dasharray", "stroke-linecap", "stroke-linejoin", "font-size", "font-weight", "text-anchor"];
+  const PROPERTIES = [
+    "fill",
+    "fill-opacity",
+    "stroke",
+    "stroke-opacity",
+    "stroke-width",
+    "stroke-dasharray",
+    "stroke-linecap",
+    "stroke-linejoin",
+    "font-size",
+    "font-weight",
+    "text-anchor",
+  ];
   const PAGE_ONLY = /^(class|style|role|tabindex|aria-.*|data-.*)$/;
-  const pixel = Object.assign(document.createElement("canvas"), { width: 1, height: 1 }).getContext("2d", { willReadFrequently: true });
+  const pixel = Object.assign(document.createElement("canvas"), { width: 1, height: 1 }).getContext("2d", {
+    willReadFrequently: true,
+  });
   const colors = new Map();
 
   /** [hex, opacity], since few programs besides browsers read color-mix() or oklch(). */
@@ -24,7 +38,9 @@ Catalog.graph.exportSvg = (() => {
 
   function lookOf(element) {
     const style = getComputedStyle(element);
-    const look = Object.fromEntries(PROPERTIES.map((name) => [name, style.getPropertyValue(name).replaceAll("px", "")]));
+    const look = Object.fromEntries(
+      PROPERTIES.map((name) => [name, style.getPropertyValue(name).replaceAll("px", "")]),
+    );
     for (const paint of ["fill", "stroke"]) {
       const [color, opacity] = plainColor(look[paint]);
       Object.assign(look, { [paint]: color, [`${paint}-opacity`]: (opacity * look[`${paint}-opacity`]).toFixed(2) });
@@ -36,9 +52,15 @@ Catalog.graph.exportSvg = (() => {
   function copy(element, inherited) {
     if (!(element instanceof SVGGraphicsElement)) return element.cloneNode(true);
     const look = lookOf(element);
-    const kept = Array.from(element.attributes, ({ name, value }) => [name, value]).filter(([name]) => !PAGE_ONLY.test(name));
+    const kept = Array.from(element.attributes, ({ name, value }) => [name, value]).filter(
+      ([name]) => !PAGE_ONLY.test(name),
+    );
     const changed = Object.entries(look).filter(([name, value]) => value !== inherited[name]);
-    return svg(element.localName, Object.fromEntries([...kept, ...changed]), Array.from(element.childNodes, (child) => copy(child, look)));
+    return svg(
+      element.localName,
+      Object.fromEntries([...kept, ...changed]),
+      Array.from(element.childNodes, (child) => copy(child, look)),
+    );
   }
 
   /** The page's legend of colours, in one line. */
@@ -48,7 +70,14 @@ Catalog.graph.exportSvg = (() => {
       const [left, label] = [x, swatch.parentElement.textContent];
       x += measure(label, "label") + 34;
       return [
-        svg("rect", { x: left, y: y - 9, width: 9, height: 9, rx: 3, fill: plainColor(getComputedStyle(swatch).backgroundColor)[0] }),
+        svg("rect", {
+          x: left,
+          y: y - 9,
+          width: 9,
+          height: 9,
+          rx: 3,
+          fill: plainColor(getComputedStyle(swatch).backgroundColor)[0],
+        }),
         svg("text", { x: left + 15, y, "font-size": 12, fill: plainColor(getComputedStyle(legend).color)[0] }, label),
       ];
     });
@@ -57,10 +86,20 @@ Catalog.graph.exportSvg = (() => {
 
   return (drawing, legend) => {
     const key = drawLegend(legend, drawing.height + MARGIN + 8);
-    const area = { x: -MARGIN, y: -MARGIN, width: Math.max(drawing.width, key.width) + 2 * MARGIN, height: drawing.height + 3 * MARGIN };
+    const area = {
+      x: -MARGIN,
+      y: -MARGIN,
+      width: Math.max(drawing.width, key.width) + 2 * MARGIN,
+      height: drawing.height + 3 * MARGIN,
+    };
     const file = svg(
       "svg",
-      { width: area.width, height: area.height, viewBox: Object.values(area).join(" "), "font-family": "Inter, Helvetica, Arial, sans-serif" },
+      {
+        width: area.width,
+        height: area.height,
+        viewBox: Object.values(area).join(" "),
+        "font-family": "Inter, Helvetica, Arial, sans-serif",
+      },
       svg("title", {}, document.title),
       svg("rect", { ...area, fill: plainColor(getComputedStyle(document.body).backgroundColor)[0] }),
       copy(drawing.element, {}),

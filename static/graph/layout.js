@@ -24,7 +24,12 @@ Catalog.graph.layout = (() => {
 
     const ends = edges.map(({ from, to }) => [slots.get(from), slots.get(to)].sort((a, b) => a.rank - b.rank));
     edges.forEach((edge, index) => connect(...ends[index], edge.strand));
-    const size = pack(parts.map((part) => arrangePart(part, gapX, gapY)), gapX, gapY * 2, aspect);
+    const size = pack(
+      parts.map((part) => arrangePart(part, gapX, gapY)),
+      gapX * 1.5,
+      gapY * 2,
+      aspect,
+    );
 
     for (const { box, x, y, width } of slots.values()) Object.assign(box, { x, y, width });
     edges.forEach((edge, index) => {
@@ -91,6 +96,7 @@ Catalog.graph.layout = (() => {
     ordering.place(ranks, (upper, lower) => (upper.isLane && lower.isLane ? gapY * 0.4 : gapY));
 
     const top = Math.min(...ranks.map((rank) => rank[0].y));
+    for (const slot of slots) slot.y -= top;
     let x = 0;
     for (const [index, rank] of ranks.entries()) {
       const climbs = rank.flatMap((slot) => slot.before.map((other) => Math.abs(other.y - slot.y)));
@@ -98,7 +104,7 @@ Catalog.graph.layout = (() => {
       // Steep edges get a wider gap, or they would merge into one upright band.
       if (index) x += Math.round(gapX + Math.min(meanClimb / 5, 300));
       const width = rank.reduce((widest, slot) => Math.max(widest, slot.width), 0);
-      for (const slot of rank) Object.assign(slot, { x, y: slot.y - top, width });
+      for (const slot of rank) Object.assign(slot, { x, width });
       x += width;
     }
     return { slots, width: x, height: Math.max(...ranks.map((rank) => rank.at(-1).y + rank.at(-1).height)) };
@@ -119,8 +125,12 @@ Catalog.graph.layout = (() => {
       });
       return { size, corners, extent: Math.max(size.width, size.height * aspect) };
     }
-    const ideal = Math.sqrt(aspect * parts.reduce((area, part) => area + (part.width + gapX) * (part.height + gapY), 0));
-    const limits = [0.8, 1, 1.2, 1.4, 1.7].map((factor) => Math.max(ideal * factor, ...parts.map((part) => part.width)));
+    const ideal = Math.sqrt(
+      aspect * parts.reduce((area, part) => area + (part.width + gapX) * (part.height + gapY), 0),
+    );
+    const limits = [0.8, 1, 1.2, 1.4, 1.7].map((factor) =>
+      Math.max(ideal * factor, ...parts.map((part) => part.width)),
+    );
     const { size, corners } = limits.map(shelve).reduce((a, b) => (b.extent < a.extent ? b : a));
     parts.forEach(({ slots }, index) => {
       for (const slot of slots) Object.assign(slot, { x: slot.x + corners[index].x, y: slot.y + corners[index].y });

@@ -3,7 +3,14 @@
 Catalog.graph.lineageDetails = (() => {
   const { element, nodeUrl } = Catalog;
   const { panel, count, columnPath } = Catalog.graph;
-  const ROLES = { filter: "filters its rows", join: "joins on it", group: "groups by it", order: "orders by it", rows: "shapes its rows", reads: "reads it" };
+  const ROLES = {
+    filter: "filters its rows",
+    join: "joins on it",
+    group: "groups by it",
+    order: "orders by it",
+    rows: "shapes its rows",
+    reads: "reads it",
+  };
   const items = (nodes) => nodes.map((node) => ({ node }));
   const caveat = (text) => element("p", { class: "graph-health unknown" }, text);
 
@@ -13,10 +20,7 @@ Catalog.graph.lineageDetails = (() => {
     const withheld = (entry.withheld_parents ?? 0) + (entry.withheld_children ?? 0);
     return [
       panel.introduce(view, node, entry),
-      panel.actions(
-        panel.link("Open page", nodeUrl(node.id), true),
-        panel.button("Centre on this", () => view.act({ action: "focus", node: node.id })),
-      ),
+      panel.actions(panel.link("Open page", nodeUrl(node.id), true), panel.centreLink(view, "graph.html")),
       view.state.column && caveat(`It has no column “${view.state.column}”.`),
       panel.facts({ Upstream: count(lit.above.size - 1, "node"), Downstream: count(lit.below.size - 1, "node") }),
       panel.list(view, "Built from", items(node.parents)),
@@ -25,26 +29,58 @@ Catalog.graph.lineageDetails = (() => {
     ];
   }
 
-  function ofColumn(view, { column, nodes, affected }) {
+  function ofColumn(view, { column, nodes, carriers, affected }) {
     const node = view.picked;
     const known = (id) => view.project.byId.get(id);
-    const uses = Map.groupBy(column.uses.filter((use) => use.role !== "unused"), (use) => columnPath.keyOf(use));
+    const uses = Map.groupBy(
+      column.uses.filter((use) => use.role !== "unused"),
+      (use) => columnPath.keyOf(use),
+    );
     const note = (same) => [...new Set(same.map((use) => ROLES[use.role]))].filter(Boolean).join(", ");
-    const incomplete = [...nodes].filter(({ id }) => ["partial", "unavailable"].includes(Catalog.lineage.known(id)?.lineage));
-    const external = column.sources.filter((source) => !source.node).map((source) => `${source.relation}.${source.column}`);
+    const incomplete = [...nodes].filter(({ id }) =>
+      ["partial", "unavailable"].includes(Catalog.lineage.known(id)?.lineage),
+    );
+    const external = column.sources
+      .filter((source) => !source.node)
+      .map((source) => `${source.relation}.${source.column}`);
+    const filters = [...nodes]
+      .filter((each) => each === node || !carriers.has(each))
+      .flatMap((each) =>
+        (Catalog.lineage.known(each.id)?.clauses ?? []).map((clause) => ({
+          node: each,
+          note: clause.sql,
+          role: clause.role,
+        })),
+      )
+      .filter(({ role }) => role === "filter");
     const onchange = ({ target }) => view.change({ indirect: target.checked ? null : "hidden" }, { hold: node.id });
     return [
       panel.heading(view, [panel.swatch(view.palette.colorOf(node)), `column of ${node.title}`], column.name),
       panel.description(column.description),
-      column.steps.length > 0 && element("pre", {}, column.steps.map((step) => step.sql).join("\n")),
       panel.facts({ Type: column.type?.toLowerCase(), "Made by": column.kind, "Also reads": external.join(", ") }),
       panel.actions(
         panel.link("Explain this column", nodeUrl(node.id, column.name), true),
-        panel.button("Centre on this", () => view.act({ action: "focus", node: node.id, column: column.name })),
+        panel.centreLink(view, "graph.html", column.name),
       ),
-      element("label", {}, element("input", { type: "checkbox", checked: view.state.indirect !== "hidden", "data-keeps-focus": "indirect", onchange }), "Show filters and joins"),
-      panel.list(view, "Comes from", column.sources.filter((source) => source.node).map((source) => ({ node: known(source.node), column: source.column }))),
-      panel.list(view, "Goes into", Array.from(uses.values(), (same) => ({ node: known(same[0].node), column: same[0].column, note: note(same) }))),
+      element(
+        "label",
+        {},
+        element("input", { type: "checkbox", checked: view.state.indirect !== "hidden", name: "indirect", onchange }),
+        "Show filters and joins",
+      ),
+      panel.list(
+        view,
+        "Comes from",
+        column.sources
+          .filter((source) => source.node)
+          .map((source) => ({ node: known(source.node), column: source.column })),
+      ),
+      panel.list(view, "Filtered on the way", filters),
+      panel.list(
+        view,
+        "Goes into",
+        Array.from(uses.values(), (same) => ({ node: known(same[0].node), column: same[0].column, note: note(same) })),
+      ),
       panel.list(view, "May also change", items([...affected])),
       panel.list(view, "Lineage is incomplete in", items(incomplete)),
     ];

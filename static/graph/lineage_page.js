@@ -1,25 +1,56 @@
 // graph.html: which nodes the address asks for, and whether as cards or as an overview.
 "use strict";
 Catalog.page("graph", (main, signal) => {
-  const { startViewer, upstream, downstream, cards, overview, columnPath, lineageCards, lineageDetails, count, number, Problem } = Catalog.graph;
+  const {
+    startViewer,
+    upstream,
+    downstream,
+    drawCards,
+    folders,
+    drawOverview,
+    columnPath,
+    lineageCards,
+    lineageDetails,
+    count,
+    number,
+    Problem,
+  } = Catalog.graph;
   const MOST_CARDS = 500;
   const MOST_CARDS_UNASKED = 120; // beyond this, the whole project reads better as an overview
   const STEPS_AROUND_A_NODE = 2;
 
+  // `docs: {show: false}` hides a node unless that would break someone's lineage.
+  const isWorthShowing = (node) => !node.hidden || node.parents.length > 0 || node.children.length > 0;
+  const between = (from, to) => downstream(from).intersection(upstream(to));
+
   function scopeOf(view) {
-    const { project, selected, subject, state } = view;
+    const { project, selected, subject, picked, state } = view;
     const centre = selected ?? (subject && new Set([subject]));
     // A link to a column asks for its path, which brings its own nodes.
     const usual = selected || (state.column && !state.pick) ? 0 : STEPS_AROUND_A_NODE;
     const [up, down] = [view.steps("up", usual), view.steps("down", usual)];
-    const around = centre ? upstream(centre, up).union(downstream(centre, down)) : new Set(project.nodes);
+    const around = centre ? upstream(centre, up).union(downstream(centre, down)) : new Set(project.nodes.filter(isWorthShowing));
     const control = (steps) => (!centre ? null : steps === Infinity ? "all" : steps);
-    return { nodes: around.union(view.also).difference(view.excluded), isWhole: !centre, controls: { up: control(up), down: control(down) } };
+    const nodes = around.union(view.also);
+    // A card that a column's path brought in stays when it is picked, and so does its way to the centre.
+    const strays =
+      centre && picked && !nodes.has(picked)
+        ? between([picked], centre)
+            .union(between(centre, [picked]))
+            .add(picked)
+        : new Set();
+    return {
+      nodes: nodes.union(strays).difference(view.excluded),
+      isWhole: !centre,
+      controls: { up: control(up), down: control(down) },
+    };
   }
 
   /** Adds as much of a column's path as cards have room for. */
   function withPath(view, nodes, path) {
-    const extended = [path.nodes.union(path.affected), path.nodes].map((more) => nodes.union(more).difference(view.excluded));
+    const extended = [path.nodes.union(path.affected), path.nodes].map((more) =>
+      nodes.union(more).difference(view.excluded),
+    );
     return extended.find((each) => each.size <= MOST_CARDS) ?? extended[0];
   }
 
@@ -28,23 +59,31 @@ Catalog.page("graph", (main, signal) => {
     if (!project.nodes.length) throw new Problem("This project has no models, sources or seeds yet.");
     const scope = scopeOf(view);
     const lit = picked && { above: upstream([picked]), below: downstream([picked]) };
-    const path = picked && state.column && (await columnPath.trace(project, picked, state.column, state.indirect !== "hidden"));
+    const path =
+      picked && state.column && (await columnPath.trace(project, picked, state.column, state.indirect !== "hidden"));
     const wanted = path ? withPath(view, scope.nodes, path) : scope.nodes;
-    if (!wanted.size) throw new Problem(`Excluding “${state.exclude}” leaves nothing.`);
+    if (!wanted.size) throw new Problem(state.exclude ? `Excluding “${state.exclude}” leaves nothing.` : "Every node is hidden.");
     // In the project's order, so that the same nodes are always laid out the same way.
     const nodes = new Set(project.nodes.filter((node) => wanted.has(node)));
 
     const fitsCards = nodes.size <= MOST_CARDS;
     const prefersOverview = state.view ? state.view === "overview" : scope.isWhole && nodes.size > MOST_CARDS_UNASKED;
     const page = await (fitsCards && !prefersOverview ? asCards : asOverview)(view, nodes, lit, path);
-    const amount = nodes.size === project.nodes.length ? count(nodes.size, "node") : `${number(nodes.size)} of ${count(project.nodes.length, "node")}`;
+    const amount =
+      nodes.size === project.nodes.length
+        ? count(nodes.size, "node")
+        : `${number(nodes.size)} of ${count(project.nodes.length, "node")}`;
     const leftOut = path ? path.affected.difference(nodes).difference(view.excluded).size : 0;
     return {
       ...page,
       nodes,
       status: [amount, page.hint, leftOut && `${number(leftOut)} more may change`].filter(Boolean).join(" · "),
       controls: { ...scope.controls, ...page.controls },
-      details: path ? lineageDetails.ofColumn(view, path) : picked ? await lineageDetails.ofNode(view, lit) : page.details,
+      details: path
+        ? lineageDetails.ofColumn(view, path)
+        : picked
+          ? await lineageDetails.ofNode(view, lit)
+          : page.details,
     };
   }
 
@@ -52,19 +91,23 @@ Catalog.page("graph", (main, signal) => {
     const drawn = await lineageCards.compose(view, nodes, lit, path);
     const has = (mark) => drawn.links.some((link) => link.marks[mark]);
     return {
-      drawing: cards.draw(drawn.cards, drawn.links, { aspect: view.aspect, gapX: has("column") ? 64 : 44 }),
+      drawing: drawCards(drawn.cards, drawn.links, { aspect: view.aspect, gapX: has("column") ? 64 : 44 }),
       controls: { view: "cards" },
-      lines: [has("column") && { kind: "direct", label: "value" }, has("indirect") && { kind: "indirect", label: "filter, join or other effect" }].filter(Boolean),
+      lines: [
+        has("column") && { kind: "direct", label: "value" },
+        has("indirect") && { kind: "indirect", label: "filter, join or other effect" },
+      ].filter(Boolean),
     };
   }
 
   function asOverview(view, nodes, lit, path) {
-    const folders = overview.folders(nodes, view.project);
-    const folder = folders.find(({ key }) => key === view.state.folder);
+    const blocks = folders.group(nodes, view.project);
+    const folder = blocks.find(({ key }) => key === view.state.folder);
     return {
-      drawing: overview.draw(folders, view, path ? path.nodes.union(path.affected) : lit?.above.union(lit.below)),
+      drawing: drawOverview(blocks, view, path ? path.nodes.union(path.affected) : lit?.above.union(lit.below)),
       controls: { view: "overview", columns: null },
-      hint: nodes.size > MOST_CARDS ? `select ${MOST_CARDS} or fewer to see cards` : "click a tile to light its lineage",
+      hint:
+        nodes.size > MOST_CARDS ? `select ${MOST_CARDS} or fewer to see cards` : "click a tile to light its lineage",
       details: folder && lineageDetails.ofFolder(view, folder),
     };
   }

@@ -10,18 +10,23 @@ Catalog.graph.makeMinimap = (element, camera) => {
     const gap = Math.max(width, height) / 30;
     element.setAttribute("viewBox", `${-gap} ${-gap} ${width + 2 * gap} ${height + 2 * gap}`);
     const byTint = Map.groupBy(marks, (mark) => mark.tint);
-    element.replaceChildren(...Array.from(byTint, ([tint, boxes]) => svg("path", { tint, d: rectangles(boxes) })), frame);
+    element.replaceChildren(
+      ...Array.from(byTint, ([tint, boxes]) => svg("path", { tint, d: rectangles(boxes) })),
+      frame,
+    );
   }
 
   let isHeld = false;
   function follow() {
     const seen = camera.visible();
-    const seesAll = seen.x <= 0 && seen.y <= 0 && seen.x + seen.width >= size.width && seen.y + seen.height >= size.height;
+    const seesAll =
+      seen.x <= 0 && seen.y <= 0 && seen.x + seen.width >= size.width && seen.y + seen.height >= size.height;
     element.toggleAttribute("hidden", seesAll && !isHeld);
     for (const name in seen) frame.setAttribute(name, seen[name]);
   }
 
-  const goTo = (event) => camera.centre(new DOMPoint(event.clientX, event.clientY).matrixTransform(element.getScreenCTM().inverse()));
+  const goTo = (event) =>
+    camera.centre(new DOMPoint(event.clientX, event.clientY).matrixTransform(element.getScreenCTM().inverse()));
   element.addEventListener("pointerdown", (event) => {
     isHeld = true;
     element.setPointerCapture(event.pointerId);
@@ -30,5 +35,5 @@ Catalog.graph.makeMinimap = (element, camera) => {
   element.addEventListener("pointermove", (event) => isHeld && goTo(event));
   element.addEventListener("lostpointercapture", () => (isHeld = false));
 
-  return { show, follow };
+  return { show, follow, hide: () => element.toggleAttribute("hidden", true) };
 };

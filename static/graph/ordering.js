@@ -15,7 +15,10 @@ Catalog.graph.ordering = (() => {
       const [side, order] = sweep % 2 ? ["after", ranks.toReversed()] : ["before", ranks];
       for (const rank of order) sortByNeighbours(rank, side);
       ranks.forEach(swapNeighbours);
-      const crossings = ranks.reduce((sum, rank, index) => sum + crossingsAfter(rank, ranks[index + 1]?.length ?? 0), 0);
+      const crossings = ranks.reduce(
+        (sum, rank, index) => sum + crossingsAfter(rank, ranks[index + 1]?.length ?? 0),
+        0,
+      );
       if (crossings < best.crossings) best = { crossings, ranks: ranks.map((rank) => [...rank]) };
     }
     return best.ranks;
@@ -24,7 +27,8 @@ Catalog.graph.ordering = (() => {
   /** A slot with no neighbours on that side keeps its position. */
   function sortByNeighbours(rank, side) {
     const linked = rank.filter((slot) => slot[side].length);
-    for (const slot of linked) slot.pull = slot[side].reduce((sum, other) => sum + other.position, 0) / slot[side].length;
+    for (const slot of linked)
+      slot.pull = slot[side].reduce((sum, other) => sum + other.position, 0) / slot[side].length;
     const positions = linked.map((slot) => slot.position);
     linked.sort((a, b) => a.pull - b.pull).forEach((slot, index) => (rank[positions[index]] = slot));
     number(rank);
@@ -38,7 +42,8 @@ Catalog.graph.ordering = (() => {
     };
     for (let index = 1; index < rank.length; index++) {
       const [upper, lower] = [rank[index - 1], rank[index]];
-      if (gain(upper.before, lower.before) + gain(upper.after, lower.after) > 0) rank.splice(index - 1, 2, lower, upper);
+      if (gain(upper.before, lower.before) + gain(upper.after, lower.after) > 0)
+        rank.splice(index - 1, 2, lower, upper);
     }
     number(rank);
   }
@@ -48,7 +53,8 @@ Catalog.graph.ordering = (() => {
     const ended = new Uint32Array(nextSize + 1);
     let crossings = 0;
     for (const { after } of rank) {
-      for (const { position } of after) for (let at = nextSize - position - 1; at > 0; at -= at & -at) crossings += ended[at];
+      for (const { position } of after)
+        for (let at = nextSize - position - 1; at > 0; at -= at & -at) crossings += ended[at];
       for (const { position } of after) for (let at = nextSize - position; at <= nextSize; at += at & -at) ended[at]++;
     }
     return crossings;

@@ -5,6 +5,7 @@ Catalog.graph.palette = (() => {
   const stage = (name) => `var(--stage-${name})`;
   const spare = (index) => `oklch(0.68 0.11 ${(200 + index * 137.5) % 360})`; // the golden angle keeps hues apart
 
+  const STAGES = ["marts", "semantic", "exposure", "snapshot", "intermediate", "staging", "seed"];
   const HEALTH = {
     failing: { label: "failing", color: "light-dark(#d93843, #ff7b7b)" },
     warning: { label: "warning", color: "light-dark(#e08a00, #f0b44c)" },
@@ -28,8 +29,12 @@ Catalog.graph.palette = (() => {
     layer({ layers, nodes }) {
       const stages = new Map(nodes.map((node) => [node.layer, node.stage]));
       const owners = new Map(layers.toReversed().map((layer) => [stages.get(layer), layer]));
-      const color = (layer, index) => (owners.get(stages.get(layer)) === layer ? stage(stages.get(layer)) : spare(index));
-      return { colors: new Map(layers.map((layer, index) => [layer, color(layer, index)])), labelOf: (node) => node.layer };
+      // The first layer of a stage has its colour. Any other borrows one that the project has no use for.
+      const unused = STAGES.filter((name) => !owners.has(name)).map(stage);
+      const color = (layer, index) =>
+        owners.get(stages.get(layer)) === layer ? stage(stages.get(layer)) : (unused.shift() ?? spare(index));
+      const colors = new Map(layers.map((layer, index) => [layer, color(layer, index)]));
+      return { colors, labelOf: (node) => node.layer };
     },
     materialization({ nodes }) {
       const labelOf = (node) => (node.materialized || MATERIALIZATIONS.has(node.kind) ? kindOf(node) : "not stored");

@@ -32,12 +32,22 @@ Catalog.graph = (() => {
   const upstream = (nodes, steps) => reach(nodes, (node) => node.parents, steps);
   const downstream = (nodes, steps) => reach(nodes, (node) => node.children, steps);
 
-  const number = (amount) => amount.toLocaleString("en-US");
+  const number = (amount) => String(amount).replace(/\B(?=(\d{3})+$)/g, ","); // toLocaleString takes a frame to start
   const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? "" : "s"}`;
   const kindOf = (node) => (node.materialized ?? node.kind).replaceAll("_", " ");
 
-  /** A reason why nothing can be drawn, in words for the reader. */
-  class Problem extends Error {}
+  function subtitleOf(node) {
+    const layer = node.kind === "model" && node.layer !== "models" && node.layer;
+    return [kindOf(node), layer, node.hidden && "hidden"].filter(Boolean).join(" · ");
+  }
 
-  return { loadProject, reach, upstream, downstream, number, count, kindOf, Problem };
+  /** A reason why nothing can be drawn, in words for the reader, with any nodes that they may have meant. */
+  class Problem extends Error {
+    constructor(message, nearest = []) {
+      super(message);
+      this.nearest = nearest;
+    }
+  }
+
+  return { loadProject, reach, upstream, downstream, number, count, kindOf, subtitleOf, Problem };
 })();

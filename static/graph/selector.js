@@ -21,7 +21,8 @@ Catalog.graph.selector = (() => {
 
   function endsWith(value) {
     const tests = value.split(".").map(glob);
-    return (parts) => tests.length <= parts.length && tests.every((test, index) => test(parts.at(index - tests.length)));
+    return (parts) =>
+      tests.length <= parts.length && tests.every((test, index) => test(parts.at(index - tests.length)));
   }
 
   function byFqn(value) {
@@ -37,7 +38,10 @@ Catalog.graph.selector = (() => {
       if (kind === "source") return false;
       const isVersioned = kind === "model" && name !== leaf;
       const unversioned = namespace.at(-1);
-      if (isVersioned ? unversioned === value || `${unversioned}_${leaf}` === wanted.slice(-2).join("_") : leaf === value) return true;
+      if (
+        isVersioned ? unversioned === value || `${unversioned}_${leaf}` === wanted.slice(-2).join("_") : leaf === value
+      )
+        return true;
       const parts = [...namespace, leaf].join(".").split(".");
       return startsWith(parts) || startsWith(parts.slice(1));
     };
@@ -59,19 +63,30 @@ Catalog.graph.selector = (() => {
     const ends = endsWith(method === "source" && !value.includes(".") ? `${value}.*` : value);
     if (NAMED_KINDS.includes(method)) return (node) => node.kind === method && ends([node.package, node.name]);
     switch (method) {
-      case "fqn": return byFqn(value);
-      case "path": return byPath(value);
-      case "file": return (node) => fits(node.file) || fits(node.file.replace(/\.[^.]*$/, ""));
-      case "source": return (node) => node.kind === "source" && ends([node.package, node.namespace.at(-1), node.leaf]);
-      case "tag": return (node) => node.tags.some(fits);
-      case "group": return (node) => node.group !== undefined && fits(node.group);
-      case "package": return (node) => fits(node.package);
-      case "config.materialized": return (node) => value === (["seed", "snapshot"].includes(node.kind) ? node.kind : node.materialized);
+      case "fqn":
+        return byFqn(value);
+      case "path":
+        return byPath(value);
+      case "file":
+        return (node) => fits(node.file) || fits(node.file.replace(/\.[^.]*$/, ""));
+      case "source":
+        return (node) => node.kind === "source" && ends([node.package, node.namespace.at(-1), node.leaf]);
+      case "tag":
+        return (node) => node.tags.some(fits);
+      case "group":
+        return (node) => node.group !== undefined && fits(node.group);
+      case "package":
+        return (node) => fits(node.package);
+      case "config.materialized":
+        return (node) => value === (["seed", "snapshot"].includes(node.kind) ? node.kind : node.materialized);
       case "resource_type":
-        if (value !== "all" && !KINDS.includes(value)) throw new Problem(`resource_type: takes one of ${KINDS.join(", ")}.`);
+        if (value !== "all" && !KINDS.includes(value))
+          throw new Problem(`resource_type: takes one of ${KINDS.join(", ")}.`);
         return (node) => value === "all" || value === node.kind;
     }
-    throw new Problem(`The graph can't select by “${method}:”. It knows names, tag:, path:, file:, source:, exposure:, metric:, group:, package:, resource_type: and config.materialized:.`);
+    throw new Problem(
+      `The graph can't select by “${method}:”. It knows names, tag:, path:, file:, source:, exposure:, metric:, group:, package:, resource_type: and config.materialized:.`,
+    );
   }
 
   function criterion(text, project) {
@@ -88,7 +103,11 @@ Catalog.graph.selector = (() => {
   /** The nodes that `text` picks: spaces join terms, and commas intersect them. Blank text picks none. */
   function select(project, text) {
     const terms = text.match(/\S+/g) ?? [];
-    const intersect = (term) => term.split(",").map((part) => criterion(part, project)).reduce((a, b) => a.intersection(b));
+    const intersect = (term) =>
+      term
+        .split(",")
+        .map((part) => criterion(part, project))
+        .reduce((a, b) => a.intersection(b));
     return terms.map(intersect).reduce((a, b) => a.union(b), new Set());
   }
 

@@ -18,7 +18,10 @@ Catalog.graph.shapes = (() => {
   }
 
   /** The names that are true, as a class attribute. */
-  const classes = (flags) => Object.keys(flags).filter((name) => flags[name]).join(" ");
+  const classes = (flags) =>
+    Object.keys(flags)
+      .filter((name) => flags[name])
+      .join(" ");
 
   /** Text can be measured once this has finished. If the font fails to load, its fallback is what gets measured. */
   async function loadFont() {
@@ -56,7 +59,8 @@ Catalog.graph.shapes = (() => {
   }
 
   /** Rectangles as one path, which draws far faster than an element for each. */
-  const rectangles = (boxes) => boxes.map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}z`).join("");
+  const rectangles = (boxes) =>
+    boxes.map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}z`).join("");
 
   const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 

@@ -1,12 +1,12 @@
 // Holds a drawing under the camera, and turns clicks and keys into actions.
 //
 // A drawing is {element, width, height, marks, targets, boxOf(id)}. `marks` are tinted boxes for the minimap.
-// `targets` maps a key that survives redrawing to {element, box, action, node, column, linked, lines}.
-// It may also have targetAt(point), for what has no element, and look(area, scale), to add detail in view.
+// `targets` maps a key that survives redrawing to a target, as in targets.js.
+// look(area, scale) fits its detail to what is in view. It may have targetAt(point), for what has no element.
 "use strict";
 Catalog.graph.makeStage = (root, act, signal) => {
-  const { makeCamera, makeMinimap, keyboard, exportSvg, shapes } = Catalog.graph;
-  const [READABLE, LEGIBLE] = [0.8, 0.5];
+  const { makeCamera, makeMinimap, targets, exportSvg, shapes } = Catalog.graph;
+  const [READABLE, LEGIBLE] = [0.8, 0.5]; // the scales at which cards read easily, and only just
   const canvas = root.querySelector(".graph-canvas");
   const tip = root.querySelector(".graph-tip");
   const world = canvas.appendChild(shapes.svg("g", { class: "world" }));
@@ -21,10 +21,11 @@ Catalog.graph.makeStage = (root, act, signal) => {
     const area = camera.visible();
     minimap.follow();
     world.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
-    drawing.look?.(area, scale);
+    drawing.look(area, scale);
   }
 
-  /** With `hold`, that node stays where it is on the screen; otherwise the camera starts afresh, at `start` if all won't fit. */
+  /** `hold` is the id of a node to keep where it is on the screen, or true to keep the camera still.
+   *  Otherwise the camera starts afresh, at the node `start` if the whole would be too small to read. */
   function show(next, { hold, start }) {
     const [before, after] = [drawing?.boxOf(hold), next.boxOf(hold)];
     const hadFocus = canvas.contains(document.activeElement);
@@ -38,8 +39,9 @@ Catalog.graph.makeStage = (root, act, signal) => {
     else follow();
     world.replaceChildren(drawing.element);
 
-    const stops = [...drawing.targets.values()].filter(keyboard.isStop);
-    const stop = drawing.targets.get(current) ?? stops.find(({ node }) => node === (focused?.node ?? start)) ?? stops[0];
+    const stops = [...drawing.targets.values()].filter(targets.isStop);
+    const stop =
+      drawing.targets.get(current) ?? stops.find(({ node }) => node === (focused?.node ?? start)) ?? stops[0];
     makeCurrent(stop.element);
     if (hadFocus) stop.element.focus({ preventScroll: true });
   }
@@ -47,16 +49,33 @@ Catalog.graph.makeStage = (root, act, signal) => {
   function frame(start) {
     if (!start || camera.scaleToFit(drawing) >= LEGIBLE) return camera.fit();
     // Along a side on which everything fits, centring on the start would only waste room.
-    const within = (middle, length, seen) => (length < seen ? length / 2 : Math.max(seen * 0.46, Math.min(length - seen * 0.46, middle)));
+    const within = (middle, length, seen) =>
+      length < seen ? length / 2 : Math.max(seen * 0.46, Math.min(length - seen * 0.46, middle));
     const { width, height } = camera.size();
     const x = within(start.x + start.width / 2, drawing.width, width / READABLE);
-    camera.centre({ x, y: within(start.y + Math.min(start.height, 200) / 2, drawing.height, height / READABLE) }, READABLE);
+    camera.centre(
+      { x, y: within(start.y + Math.min(start.height, 200) / 2, drawing.height, height / READABLE) },
+      READABLE,
+    );
+  }
+
+  /** Close enough to read what is in `box`: all of it if that fits, or else from its top left corner. */
+  function approach(box) {
+    camera.centre(box, Math.max(camera.scaleToFit(box), READABLE));
+    camera.reveal(box);
+  }
+
+  /** Brings a node, or one of its columns, into view. */
+  function reveal(node, column) {
+    const isIt = (target) => target.action === "pick" && target.node === node && target.column === column;
+    const box = [...drawing.targets.values()].find(isIt)?.box ?? drawing.boxOf(node);
+    if (box) camera.reveal(box);
   }
 
   function clear() {
     drawing = undefined;
     world.replaceChildren();
-    root.querySelector(".graph-minimap").toggleAttribute("hidden", true);
+    minimap.hide();
   }
 
   /** The drawing is one stop for the Tab key: whichever of its parts was last used. */
@@ -86,36 +105,45 @@ Catalog.graph.makeStage = (root, act, signal) => {
 
   function onKey(event) {
     const target = targetOf(event);
-    const direction = keyboard.DIRECTIONS[event.key];
+    const direction = targets.DIRECTIONS[event.key];
     if (!target || event.ctrlKey || event.metaKey || event.altKey) return;
     if (direction && event.shiftKey) camera.pan(-80 * direction[0], -80 * direction[1]);
-    else if (direction) moveTo(keyboard.next(target, drawing.targets.values(), direction) ?? target);
-    else if (event.key === " " && target.action === "pick" && target.column === undefined) act({ ...target, action: "toggle" });
+    else if (direction) moveTo(targets.next(target, drawing.targets.values(), direction) ?? target);
+    else if (event.key === " " && target.action === "pick" && target.column === undefined)
+      act({ ...target, action: "toggle" });
     else if (event.key === "Enter" || event.key === " ") act(target);
     else if (Object.hasOwn(KEYS, event.key)) commands[KEYS[event.key]]();
     else return;
     event.preventDefault();
   }
 
-  function moveTo({ element, box }) {
+  function moveTo({ element, box, action }) {
     element.focus({ preventScroll: true });
-    if (!drawing.look && camera.view.scale < LEGIBLE) camera.centre(box, READABLE);
+    if (action !== "folder" && camera.view.scale < LEGIBLE) camera.centre(box, READABLE);
     else camera.reveal(box);
   }
 
   function download() {
     if (!drawing) return;
-    drawing.look?.({ x: 0, y: 0, width: drawing.width, height: drawing.height }, Infinity);
-    Catalog.download(`${root.closest("main").dataset.page}.svg`, exportSvg(drawing, root.querySelector(".graph-legend")), "image/svg+xml");
+    drawing.look({ x: 0, y: 0, width: drawing.width, height: drawing.height }, LEGIBLE);
+    Catalog.download(
+      `${root.closest("main").dataset.page}.svg`,
+      exportSvg(drawing, root.querySelector(".graph-legend")),
+      "image/svg+xml",
+    );
     follow();
   }
 
   const KEYS = { "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", 0: "fit" };
-  const commands = { "zoom-in": () => camera.zoom(1.4), "zoom-out": () => camera.zoom(1 / 1.4), fit: () => camera.fit(), export: download };
+  const commands = {
+    "zoom-in": () => camera.zoom(1.4),
+    "zoom-out": () => camera.zoom(1 / 1.4),
+    fit: () => camera.fit(),
+    export: download,
+  };
   for (const name in commands) root.querySelector(`[data-action=${name}]`).addEventListener("click", commands[name]);
 
   canvas.addEventListener("click", (event) => drawing && act(pointedAt(event) ?? { action: "dismiss" }));
-  canvas.addEventListener("dblclick", (event) => pointedAt(event)?.action === "pick" && act({ ...pointedAt(event), action: "focus" }));
   canvas.addEventListener("pointerover", (event) => hover(targetOf(event)));
   for (const type of ["pointermove", "pointerleave", "pointerdown"]) canvas.addEventListener(type, showTip);
   canvas.addEventListener("keydown", onKey);
@@ -125,7 +153,8 @@ Catalog.graph.makeStage = (root, act, signal) => {
     if (!target) return;
     makeCurrent(target.element);
     hover(target);
-    if (target.element.matches(":focus-visible") && !shapes.overlap(target.box, camera.visible())) camera.reveal(target.box);
+    if (target.element.matches(":focus-visible") && !shapes.overlap(target.box, camera.visible()))
+      camera.reveal(target.box);
   });
 
   const resizing = new ResizeObserver(follow);
@@ -133,8 +162,9 @@ Catalog.graph.makeStage = (root, act, signal) => {
   signal.addEventListener("abort", () => resizing.disconnect());
 
   return {
-    ...{ show, clear, camera },
-    aspect: () => camera.size().width / (camera.size().height || 1),
+    ...{ show, clear, approach, reveal },
+    // Of the whole frame, so that opening the details doesn't change a layout.
+    aspect: () => (1.12 * root.clientWidth) / (root.clientHeight || 1),
     focus: () => drawing?.targets.get(current).element.focus({ preventScroll: true }),
   };
 };

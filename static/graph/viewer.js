@@ -7,12 +7,20 @@ Catalog.graph.startViewer = async (main, signal, compose) => {
   const { element } = Catalog;
   const { loadProject, selector, palette, shapes, panel, makeStage, makeControls, Problem } = Catalog.graph;
   const root = main.querySelector(".graph");
-  const [notice, details, status, legend] = ["notice", "panel", "status", "legend"].map((name) => root.querySelector(`.graph-${name}`));
+  const [notice, details, status, legend] = ["notice", "panel", "status", "legend"].map((name) =>
+    root.querySelector(`.graph-${name}`),
+  );
   const stage = makeStage(root, act, signal);
   let project, showControls, latest, shown;
 
   // Lists of node ids, as they are kept in the address.
-  const readIds = (name) => new Set((Catalog.state.get()[name] ?? "").split(",").filter(Boolean).map((id) => id.replaceAll("~2c", ",")));
+  const readIds = (name) =>
+    new Set(
+      (Catalog.state.get()[name] ?? "")
+        .split(",")
+        .filter(Boolean)
+        .map((id) => id.replaceAll("~2c", ",")),
+    );
   const writeIds = (ids) => Array.from(ids, (id) => id.replaceAll(",", "~2c")).join(",");
   const adding = (name, ids) => ({ [name]: writeIds(readIds(name).union(new Set(ids))) });
   const isOpen = (id) => Boolean(Catalog.state.get().columns) !== readIds("toggled").has(id);
@@ -37,31 +45,46 @@ Catalog.graph.startViewer = async (main, signal, compose) => {
         if (details.contains(document.activeElement)) stage.focus();
         return details.hidden || change(NOTHING_PICKED, { hold: shown.picked ?? true });
       case "pick":
-        return change({ ...NOTHING_PICKED, pick: id, column }, { ...hold, reveal: id });
+        return change({ ...NOTHING_PICKED, pick: id, column }, { ...hold, reveal: true });
       case "visit": {
         const more = shown.drawing.boxOf(id) ? {} : adding("also", [id]);
-        return change({ ...NOTHING_PICKED, ...more, pick: id, column }, { hold: shown.picked ?? true, reveal: id });
+        return change({ ...NOTHING_PICKED, ...more, pick: id, column }, { hold: shown.picked ?? true, reveal: true });
       }
       case "folder":
         await change({ ...NOTHING_PICKED, folder }, { hold: true });
-        return stage.camera.fit(box);
-      case "focus":
-        return restart({ node: id, column });
+        return stage.approach(box);
       case "toggle":
         return project.byId.get(id).columns && change(toggle(), hold);
       case "more":
         return change(isOpen(id) ? adding("full", [id]) : toggle(), hold);
       case "parents":
       case "children":
-        return change(adding("also", project.byId.get(id)[action].map((node) => node.id)), hold);
+        return change(
+          adding(
+            "also",
+            project.byId.get(id)[action].map((node) => node.id),
+          ),
+          hold,
+        );
     }
+  }
+
+  function namedLike(text) {
+    const part = text
+      .toLowerCase()
+      .replace(/\d*\+\d*|\*/g, "")
+      .trim()
+      .replaceAll(" ", "_");
+    const alike = project.nodes.filter((node) => !node.hidden && node.name.toLowerCase().includes(part));
+    return alike.sort((a, b) => a.name.length - b.name.length).slice(0, 8);
   }
 
   function viewOf(state) {
     const known = (id) => project.byId.get(id);
-    if (state.node && !known(state.node)) throw new Problem(`This portal has no “${state.node}”. It may have been renamed or removed.`);
+    if (state.node && !known(state.node))
+      throw new Problem(`This portal has no “${state.node}”. It may have been renamed or removed.`);
     const selected = state.select?.trim() ? selector.select(project, state.select) : undefined;
-    if (selected?.size === 0) throw new Problem(`Nothing matches “${state.select}”.`);
+    if (selected?.size === 0) throw new Problem(`Nothing matches “${state.select}”.`, namedLike(state.select));
     const full = readIds("full");
     return {
       ...{ project, state, selected, act, change },
@@ -70,7 +93,8 @@ Catalog.graph.startViewer = async (main, signal, compose) => {
       excluded: selector.select(project, state.exclude ?? ""),
       also: new Set([...readIds("also")].map(known).filter(Boolean)),
       openness: ({ id }) => ({ isOpen: isOpen(id), isFull: full.has(id) }),
-      steps: (name, usual) => (state[name] === "all" ? Infinity : /^\d+$/.test(state[name]) ? Number(state[name]) : usual),
+      steps: (name, usual) =>
+        state[name] === "all" ? Infinity : /^\d+$/.test(state[name]) ? Number(state[name]) : usual,
       palette: palette.choose(project, state.color),
       aspect: stage.aspect(),
     };
@@ -96,11 +120,11 @@ Catalog.graph.startViewer = async (main, signal, compose) => {
   }
 
   function present(view, { drawing, nodes, controls, lines = [], ...page }, { hold, reveal }) {
-    const hadFocus = details.contains(document.activeElement);
+    const focused = details.contains(document.activeElement) && document.activeElement;
     notice.hidden = true;
     details.hidden = !page.details;
     details.replaceChildren(element("div", { tabindex: -1 }, page.details));
-    if (hadFocus) (details.querySelector("[data-keeps-focus]:not([data-keeps-focus=''])") ?? details.firstChild).focus();
+    if (focused) (details.querySelector(`[name="${focused.name}"]`) ?? details.firstChild).focus();
     status.textContent = page.status;
     legend.replaceChildren(
       ...lines.map(({ label, kind }) => element("li", {}, element("span", { class: `graph-line ${kind}` }), label)),
@@ -108,7 +132,7 @@ Catalog.graph.startViewer = async (main, signal, compose) => {
     );
     showControls(view.state, { color: view.palette.name, columns: Boolean(view.state.columns), ...controls });
     stage.show(drawing, { hold, start: (view.picked ?? view.subject)?.id });
-    if (drawing.boxOf(reveal) && !view.state.column) stage.camera.reveal({ ...drawing.boxOf(reveal), height: 46 });
+    if (reveal) stage.reveal(view.picked.id, view.state.column);
     shown = { drawing, picked: view.picked?.id };
   }
 
@@ -119,10 +143,16 @@ Catalog.graph.startViewer = async (main, signal, compose) => {
     status.textContent = "Nothing to show";
     legend.replaceChildren();
     notice.hidden = false;
-    notice.textContent = error.message;
+    const offer = (node) =>
+      element("button", { class: "button", onclick: () => restart({ node: node.id }).then(stage.focus) }, node.name);
+    const offers = error.nearest?.length > 0 && [" Did you mean:", panel.actions(error.nearest.map(offer))];
+    notice.replaceChildren(element("div", {}, error.message, offers));
     if (!(error instanceof Problem)) reportError(error);
   }
 
-  root.addEventListener("keydown", (event) => event.key === "Escape" && !event.target.matches("input") && act({ action: "dismiss" }));
+  root.addEventListener(
+    "keydown",
+    (event) => event.key === "Escape" && !event.target.matches("input") && act({ action: "dismiss" }),
+  );
   await render({});
 };

@@ -1,0 +1,45 @@
+from playwright.sync_api import expect
+
+from tests.portal.graph.viewing import Viewer
+
+
+def test_tests_constraints_and_warehouse_keys_are_all_drawn(viewer, mode):
+    viewer.open("erd.html", mode)
+    assert viewer.links() == {"customers > orders", "customers > customers", "customers > log"}
+    assert set(viewer.page.locator(".link title").all_text_contents()) == {
+        "customer_id = customer_id, many to one, never null, from a test",
+        "referrer_id = customer_id, many to one, from a constraint",
+        "customer_id = customer_id, one to one, never null, from the warehouse",
+    }
+
+
+def test_a_card_shows_its_keys_until_it_is_opened(viewer):
+    card = viewer.open("erd.html").card("customers")
+    expect(card.locator(".key")).to_have_text(["PK", "FK"])
+    expect(card.locator(".label")).to_have_text(["customer_id", "referrer_id"])
+    viewer.click("3 columns of customers")
+    expect(card.locator(".label")).to_have_text(["customer_id", "referrer_id", "spent"])
+
+
+def test_picking_a_key_lights_its_relationships(viewer):
+    viewer.open("erd.html").click("customer_id in orders")
+    assert viewer.links(".lit") == {"customers > orders"}
+    assert viewer.cards(".faded") == {"log"}
+    viewer.panel.get_by_role("button", name="customers").click()
+    expect(viewer.panel).to_contain_text("Referred to by 3")
+
+
+def test_steps_follow_relationships_both_ways(viewer):
+    assert viewer.open("erd.html", node="model.shop.orders").cards() == {"orders", "customers"}
+    assert viewer.choose("hops", "2").cards() == {"orders", "customers", "log"}
+    assert viewer.type("package:tools").cards() == {"log"}
+
+
+def test_a_table_without_relationships_says_so(viewer):
+    viewer.open("erd.html", node="model.shop.stg_events")
+    expect(viewer.page.get_by_role("alert")).to_have_text("No relationship is known for stg_events.")
+
+
+def test_a_project_without_relationships_says_where_they_come_from(page, sprawling_site):
+    Viewer(page, sprawling_site).open("erd.html")
+    expect(page.get_by_role("alert")).to_contain_text("relationships tests")
