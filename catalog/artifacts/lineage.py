@@ -35,7 +35,7 @@ class IndirectUse(Struct, gc=False, frozen=True, omit_defaults=True):
     column: str
     role: Literal["filter", "join", "group", "order"]
     sql: str
-    line: int
+    line: int  # 0 when `sql` is from a snapshot's config
     relation: str | None = None
 
 
@@ -64,6 +64,8 @@ class NodeLineage(Record):
     columns: dict[str, ColumnLineage] = {}
     indirect: list[IndirectUse] = []
     other_uses: list[OtherUse] = []
+    # Every parent column with the role `rows`, even one that `other_uses` omits as it is also a source.
+    shapes_rows: list[ColumnRef] = []
     # The parent columns whose removal would fail this node. The rest that it uses, only a star carries.
     required: list[ColumnRef] = []
     # Nodes that the SQL reads by name, without `ref` or `source`.

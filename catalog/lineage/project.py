@@ -1,10 +1,115 @@
 """Lineage for every node of a project."""
 
 from pathlib import Path
+from typing import Any
 
-from catalog.artifacts.lineage import Lineage
+from msgspec.structs import replace
+
+from catalog.artifacts.lineage import Lineage, NodeLineage, Problem
+from catalog.artifacts.nodes import Node
 from catalog.artifacts.reading import Artifacts
+from catalog.lineage.consumers import find_consumers
+from catalog.lineage.jobs import Job, Snapshot
+from catalog.lineage.relations import Relations
+from catalog.lineage.runner import Runner
+
+_TRACED = ("model", "snapshot", "analysis")
+_SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
 
 
 def trace_project(artifacts: Artifacts, cache_dir: Path | None = None) -> Lineage:
-    return Lineage()
+    relations = Relations(artifacts)
+    nodes = {id_: node for id_, node in artifacts.manifest.nodes.items() if node.resource_type in _TRACED}
+    reasons = {id_: _why_unavailable(node, artifacts) for id_, node in nodes.items()}
+    with Runner(cache_dir, len(nodes)) as runner:
+        traced = _trace_in_order({id_: n for id_, n in nodes.items() if not reasons[id_]}, relations, runner)
+        consumers = find_consumers(artifacts.manifest, relations, runner)
+    return Lineage(
+        nodes={
+            id_: NodeLineage(status="unavailable", problems=[Problem(reason)]) if reason else traced[id_]
+            for id_, reason in reasons.items()
+        },
+        consumers=consumers,
+    )
+
+
+def _why_unavailable(node: Node, artifacts: Artifacts) -> str | None:
+    if node.language != "sql":
+        return f"it is written in {node.language.capitalize()}, not SQL"
+    if error := artifacts.compile_errors.get(node.unique_id):
+        return f"it did not compile: {error}"
+    if not node.compiled_code:
+        return "the manifest has no compiled SQL for it; `docs generate` and `compile` write that"
+    return None
+
+
+def _trace_in_order(nodes: dict[str, Node], relations: Relations, runner: Runner) -> dict[str, NodeLineage]:
+    """In rounds, parents first, since a model's SQL says which columns its children can read."""
+    traced: dict[str, NodeLineage] = {}
+    undeclared: dict[str, list[str]] = {}
+    waiting: dict[str, set[str]] = {}
+    children: dict[str, list[str]] = {}
+
+    def is_ready(id_: str, parents: list[str]) -> bool:
+        unmet = {parent for parent in parents if parent in nodes and parent not in traced and parent != id_}
+        for parent in unmet:
+            children.setdefault(parent, []).append(id_)
+        if unmet:
+            waiting[id_] = unmet
+        return not unmet
+
+    ready = [id_ for id_, node in nodes.items() if is_ready(id_, node.depends_on.nodes)]
+    while ready or waiting:
+        if not ready:  # a cycle, which tables named without `ref` can make: some node must go first
+            first = next((id_ for id_ in waiting if id_ in undeclared), next(iter(waiting)))
+            del waiting[first]
+            ready = [first]
+        jobs = [_job(nodes[id_], undeclared.get(id_, []), relations) for id_ in ready]
+        round_, ready = ready, []
+        for id_, job, outcome in zip(round_, jobs, runner.run(jobs), strict=True):
+            if id_ not in undeclared and (found := relations.named(outcome.unmatched, job.own)):
+                undeclared[id_] = found
+                ready += [id_] if is_ready(id_, found) else []
+                continue
+            traced[id_] = outcome.lineage
+            relations.learn(id_, outcome)
+            for child in children.pop(id_, ()):
+                if child in waiting:
+                    waiting[child].discard(id_)
+                    if not waiting[child]:
+                        del waiting[child]
+                        ready.append(child)
+    return traced
+
+
+def _job(node: Node, undeclared: list[str], relations: Relations) -> Job:
+    others = [
+        replace(relation, is_declared=False) for relation in filter(None, map(relations.get, undeclared))
+    ]
+    return Job(
+        node.compiled_code or "",
+        relations.adapter_type,
+        relations.own(node),
+        relations.declared(node) + others,
+        keys=_listed(node.config.get("unique_key")) if node.materialized == "incremental" else [],
+        snapshot=_snapshot(node.config) if node.resource_type == "snapshot" else None,
+    )
+
+
+def _snapshot(config: dict[str, Any]) -> Snapshot:
+    purposes = [
+        *_SNAPSHOT_COLUMNS,
+        *(["dbt_is_deleted"] if config.get("hard_deletes") == "new_record" else []),
+    ]
+    names = config.get("snapshot_meta_column_names") or {}
+    checked = config.get("check_cols") if config.get("strategy") != "timestamp" else None
+    return Snapshot(
+        unique_key=_listed(config.get("unique_key")),
+        updated_at=next(iter(_listed(config.get("updated_at"))), None),
+        check_cols=None if checked == "all" else _listed(checked),
+        added={purpose: str(names.get(purpose) or purpose) for purpose in purposes},
+    )
+
+
+def _listed(value: object) -> list[str]:
+    return [str(item) for item in (value if isinstance(value, list | tuple) else [value]) if item]

@@ -1,0 +1,186 @@
+"""Function calls, and the structs and arrays that they build or take apart."""
+
+from collections.abc import Callable, Sequence
+
+from sqlglot import exp
+
+from catalog.lineage import functions
+from catalog.lineage.names import search
+from catalog.lineage.nested import ELEMENT, KEY, array_of, layout, map_of, part
+from catalog.lineage.scope import Scope
+from catalog.lineage.stars import expand_star, is_star, matched_columns
+from catalog.lineage.values import Field, Strength, Value
+
+
+def call(node: exp.Anonymous, scope: Scope) -> Value:
+    name = node.name.lower()
+    if functions.is_aggregate(name):
+        return aggregate(lambda: _result(name, node.expressions, scope), scope)
+    if functions.makes_rows(scope.context.dialect.name, name):
+        values = arguments(name, node.expressions, scope)
+        scope.use("rows", Value(values), node)
+        is_unnest = name in ("unnest", "explode", "explode_outer") and values
+        return part(values[0], ELEMENT, scope.context.dialect) if is_unnest else Value(values)
+    return _result(name, node.expressions, scope)
+
+
+def aggregate(compute: Callable[[], Value], scope: Scope) -> Value:
+    was_inside, scope.in_aggregate = scope.in_aggregate, True
+    value = compute()
+    scope.in_aggregate = was_inside
+    scope.aggregates += 1
+    return Value(same=(value,), strength=Strength.AGGREGATE)
+
+
+def arguments(name: str, nodes: Sequence[exp.Expr], scope: Scope) -> list[Value]:
+    keyword = functions.keyword_position(scope.context.dialect.name, name, len(nodes))
+    return [
+        Value() if at == keyword and _is_keyword(name, node, scope) else scope.context.evaluate(node, scope)
+        for at, node in enumerate(nodes)
+    ]
+
+
+def is_date_part(node: exp.Expr, scope: Scope) -> bool:
+    return scope.context.dialect.keyword_date_parts and _is_keyword("", node, scope)
+
+
+def takes_lambda(name: str, scope: Scope) -> bool:
+    return name in functions.TAKE_LAMBDAS or not scope.context.dialect.json_arrows
+
+
+def is_unpacked(node: exp.Columns) -> bool:
+    """`*COLUMNS(...)` is several arguments of one call, where `COLUMNS(...)` repeats the call."""
+    return bool(node.args.get("unpack")) or any(
+        caller.name.lower() == "unpack"
+        for caller in [node.find_ancestor(exp.Anonymous, exp.Select)]
+        if caller
+    )
+
+
+def subscript(value: Value, indexes: Sequence[exp.Expr], scope: Scope) -> Value:
+    dialect = scope.context.dialect
+    inputs = [scope.context.evaluate(index, scope) for index in indexes]
+    names = layout(value, dialect) or ()
+    if len(indexes) != 1 or not names:
+        return Value([value, *inputs])
+    index = indexes[0]
+    if isinstance(index, exp.Slice):
+        return Value(inputs, [value])
+    if ELEMENT in names:
+        keys = [part(value, KEY, dialect)] if KEY in names else []
+        return Value(inputs + keys, [part(value, ELEMENT, dialect)])
+    if not index.is_string:
+        return Value([value, *inputs])
+    field = part(value, index.name, dialect)
+    scope.context.require(field)
+    return field
+
+
+def array(items: Sequence[exp.Expr], scope: Scope) -> Value:
+    return array_of(Value(same=[scope.context.evaluate(item, scope) for item in items]))
+
+
+def struct(items: Sequence[exp.Expr], scope: Scope) -> Value:
+    context = scope.context
+    fields: list[Field] = []
+    for item in items:
+        if is_star(item) or (isinstance(item, exp.Columns) and is_unpacked(item)):
+            table = expand_star(item, scope) if is_star(item) else matched_columns(item, scope)
+            if table.openings:
+                return Value([context.evaluate(each, scope) for each in items])
+            fields += table.fields
+            continue
+        name = item.alias or (item.this.name if isinstance(item, exp.PropertyEQ | exp.Kwarg) else "")
+        implied = item.name if isinstance(item, exp.Column | exp.Dot) else f"col{len(fields) + 1}"
+        fields.append(Field(name or implied, "", context.evaluate(item, scope), named=bool(name)))
+    return Value(parts=fields)
+
+
+def _result(name: str, nodes: Sequence[exp.Expr], scope: Scope) -> Value:
+    if name in functions.STRUCTS:
+        return struct(nodes, scope)
+    if name in functions.ARRAYS:
+        return array(nodes, scope)
+    if name in functions.SUBSCRIPTS and len(nodes) == 2:
+        return subscript(scope.context.evaluate(nodes[0], scope), nodes[1:], scope)
+    if name.startswith("count") and len(nodes) == 1 and _is_lone_star(nodes[0]):
+        return Value(parts=())
+    values = arguments(name, nodes, scope)
+    if not values:
+        return Value()
+    if name in functions.ANY_ARGUMENT:
+        return Value(same=values)
+    if name in functions.FIRST_ARGUMENT:
+        return Value(values[1:], values[:1])
+    if name in functions.CHOSEN_FROM_FIRST:
+        return Value(values, values[:1])
+    if name in functions.COLLECT:
+        return Value(values[1:], [array_of(values[0])])
+    if name in functions.PLAIN_ARRAYS:
+        return Value(values, [array_of(Value(parts=()))])
+    if builder := _BUILDERS.get(name):
+        return builder(nodes, values, scope) or Value(values)
+    return Value(values)
+
+
+def _named_struct(nodes: Sequence[exp.Expr], values: list[Value], _: Scope) -> Value | None:
+    if len(nodes) % 2 or not all(name.is_string for name in nodes[::2]):
+        return None
+    return Value(
+        parts=[Field(name.name, "", value) for name, value in zip(nodes[::2], values[1::2], strict=True)]
+    )
+
+
+def _map(nodes: Sequence[exp.Expr], values: list[Value], scope: Scope) -> Value | None:
+    if scope.context.dialect.name in ("spark", "databricks", "hive"):
+        return map_of(Value(same=values[::2]), Value(same=values[1::2]))
+    return _map_from_arrays(nodes, values, scope)
+
+
+def _map_from_arrays(_: Sequence[exp.Expr], values: list[Value], scope: Scope) -> Value | None:
+    return map_of(*(part(v, ELEMENT, scope.context.dialect) for v in values)) if len(values) == 2 else None
+
+
+def _zip(nodes: Sequence[exp.Expr], values: list[Value], scope: Scope) -> Value:
+    names = [node.name if isinstance(node, exp.Column) else str(at) for at, node in enumerate(nodes)]
+    elements = [part(value, ELEMENT, scope.context.dialect) for value in values]
+    return array_of(
+        Value(parts=[Field(name, "", element) for name, element in zip(names, elements, strict=True)])
+    )
+
+
+def _from_json(nodes: Sequence[exp.Expr], values: list[Value], scope: Scope) -> Value | None:
+    if len(nodes) < 2 or not nodes[1].is_string or scope.context.dialect.name == "duckdb":
+        return None
+    schema = nodes[1].name.strip()
+    is_type = schema.lower().startswith(("array<", "struct<", "map<"))
+    return Value(values, type=schema if is_type else f"struct<{schema}>")
+
+
+def _if(_: Sequence[exp.Expr], values: list[Value], __: Scope) -> Value:
+    return Value(values[:1], values[1:])
+
+
+_BUILDERS: dict[str, Callable[[Sequence[exp.Expr], list[Value], Scope], Value | None]] = {
+    "named_struct": _named_struct,
+    "map": _map,
+    "map_from_arrays": _map_from_arrays,
+    "arrays_zip": _zip,
+    "zip": _zip,
+    "from_json": _from_json,
+    "if": _if,
+    "iff": _if,
+}
+
+
+def _is_lone_star(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Star) and not any(node.args.values())
+
+
+def _is_keyword(function: str, node: exp.Expr, scope: Scope) -> bool:
+    if isinstance(node, exp.Anonymous):
+        return node.name.lower() == "week"  # BigQuery's `week(monday)`
+    if not isinstance(node, exp.Column) or node.table or node.name.lower() not in functions.DATE_PARTS:
+        return False
+    # TRUNC also rounds numbers, to as many places as a column may say.
+    return function != "trunc" or search([node.this], scope)[0] is None

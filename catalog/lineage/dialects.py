@@ -1,0 +1,228 @@
+"""How each warehouse resolves names, as data."""
+
+from enum import Enum, auto
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+
+class Aliases(Enum):
+    """What a name means in a clause when it is both an input column and an alias of the select list."""
+
+    HIDDEN = auto()
+    AFTER_COLUMNS = auto()
+    AFTER_GROUPED_COLUMNS = auto()  # the column, if it is grouped or inside an aggregate
+    FIRST_OUTSIDE_AGGREGATES = auto()
+    FIRST = auto()
+
+
+class Dialect(Struct, frozen=True, kw_only=True):
+    name: str  # sqlglot's
+    folds: Literal["lower", "upper"] | None = None  # how an unquoted name is stored
+    case_sensitive: bool = False  # whether stored names may differ only by case
+
+    select_aliases: Aliases = Aliases.AFTER_COLUMNS  # in the select list itself, and in WHERE
+    group_aliases: Aliases = Aliases.AFTER_COLUMNS
+    having_aliases: Aliases = Aliases.AFTER_GROUPED_COLUMNS
+    qualify_aliases: Aliases = Aliases.AFTER_COLUMNS
+    order_aliases: Aliases = Aliases.FIRST_OUTSIDE_AGGREGATES  # in expressions; a lone alias always wins
+    aliases_in_joins: bool = False
+    aliases_in_subqueries: bool = False  # even where the select list can't see them
+
+    # When a table's name stands for its row: before its columns, after them, or after outer queries' too.
+    whole_rows: Literal["first", "after columns", "last"] | None = None
+    dotted_fields: bool = True  # `column.field` needs no table before it
+    pseudo_columns: frozenset[str] = frozenset()
+    keyword_date_parts: bool = False  # `dateadd(day, ...)` means the unit even beside a column `day`
+    json_arrows: bool = False  # `a -> b` reads JSON
+
+    using_columns: Literal["listed", "left order", "in place"] = "listed"
+    implicit_lateral: bool = False
+    implicit_recursion: bool = False
+    implicit_unnest: bool = False  # `from orders o, o.items`
+    renames_duplicates: bool = False  # a second `id` becomes `id_1`
+    unnest: Literal["column", "fields", "value"] = "column"  # what an array of structs yields in FROM
+    alias_names_column: bool = False  # `from unnest(tags) as tag`
+    values_column: tuple[str, int] = ("column{}", 1)  # the name of a VALUES column, and the first number
+    unnamed_column: Literal["text", "function", "f{}_", "_col{}"] = "text"
+    pivot_names: Literal["value", "literal", "prefixed", "suffixed if several"] = "value"
+    unpivot_values_first: bool = False
+
+    def spelling(self, text: str, quoted: bool) -> str:
+        """A name as the warehouse stores it."""
+        if self.folds is None or (quoted and self.case_sensitive):
+            return text
+        return text.lower() if self.folds == "lower" else text.upper()
+
+    def key(self, spelling: str) -> str:
+        """What two stored names share when they are the same name."""
+        return spelling if self.case_sensitive else spelling.lower()
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_SESSION = "current_user session_user current_role current_schema current_catalog localtime localtimestamp "
+
+DUCKDB = Dialect(
+    name="duckdb",
+    order_aliases=Aliases.AFTER_COLUMNS,
+    whole_rows="after columns",
+    pseudo_columns=_words(_SESSION + "user rowid"),
+    json_arrows=True,
+    using_columns="in place",
+    implicit_lateral=True,
+    renames_duplicates=True,
+    values_column=("col{}", 0),
+)
+POSTGRES = Dialect(
+    name="postgres",
+    folds="lower",
+    case_sensitive=True,
+    select_aliases=Aliases.HIDDEN,
+    having_aliases=Aliases.HIDDEN,
+    order_aliases=Aliases.HIDDEN,
+    whole_rows="last",
+    dotted_fields=False,
+    pseudo_columns=_words(_SESSION + "user system_user ctid xmin xmax cmin cmax tableoid"),
+    json_arrows=True,
+    unnest="fields",
+    alias_names_column=True,
+    unnamed_column="function",
+)
+REDSHIFT = Dialect(
+    name="redshift",
+    folds="lower",
+    order_aliases=Aliases.AFTER_COLUMNS,
+    pseudo_columns=_words(_SESSION + "user current_user_id current_aws_account sysdate level $path $size"),
+    keyword_date_parts=True,
+    implicit_unnest=True,
+    alias_names_column=True,
+    unnamed_column="function",
+)
+ORACLE = Dialect(
+    name="oracle",
+    folds="upper",
+    case_sensitive=True,
+    select_aliases=Aliases.HIDDEN,
+    dotted_fields=False,
+    pseudo_columns=_words(
+        "rownum rowid level user uid sysdate systimestamp localtimestamp sessiontimezone dbtimezone "
+        "ora_rowscn ora_invoking_user connect_by_isleaf connect_by_iscycle binary_double_nan "
+        "binary_double_infinity binary_float_nan binary_float_infinity"
+    ),
+    implicit_recursion=True,
+    pivot_names="literal",
+)
+MYSQL = Dialect(
+    name="mysql",
+    select_aliases=Aliases.HIDDEN,
+    order_aliases=Aliases.AFTER_COLUMNS,
+    aliases_in_subqueries=True,
+    dotted_fields=False,
+    pseudo_columns=_words(_SESSION + "utc_date utc_time utc_timestamp _rowid"),
+    keyword_date_parts=True,
+    json_arrows=True,
+    using_columns="left order",
+    values_column=("column_{}", 0),
+)
+SNOWFLAKE = Dialect(
+    name="snowflake",
+    folds="upper",
+    case_sensitive=True,
+    aliases_in_joins=True,
+    dotted_fields=False,
+    pseudo_columns=_words(
+        _SESSION + "level metadata$action metadata$isupdate metadata$row_id metadata$filename "
+        "metadata$file_row_number metadata$file_last_modified metadata$file_content_key "
+        "metadata$start_scan_time"
+    ),
+    keyword_date_parts=True,
+    implicit_recursion=True,
+    pivot_names="literal",
+)
+BIGQUERY = Dialect(
+    name="bigquery",
+    select_aliases=Aliases.HIDDEN,
+    group_aliases=Aliases.FIRST,
+    having_aliases=Aliases.FIRST_OUTSIDE_AGGREGATES,
+    qualify_aliases=Aliases.FIRST_OUTSIDE_AGGREGATES,
+    whole_rows="first",
+    pseudo_columns=_words("_table_suffix _partitiontime _partitiondate _file_name current_datetime"),
+    keyword_date_parts=True,
+    implicit_unnest=True,
+    unnest="value",
+    unnamed_column="f{}_",
+    pivot_names="prefixed",
+    unpivot_values_first=True,
+)
+SPARK = Dialect(
+    name="spark",
+    pseudo_columns=_words(_SESSION + "user _metadata grouping__id"),
+    keyword_date_parts=True,
+    values_column=("col{}", 1),
+    pivot_names="suffixed if several",
+)
+TRINO = Dialect(
+    name="trino",
+    folds="lower",
+    select_aliases=Aliases.HIDDEN,
+    having_aliases=Aliases.HIDDEN,
+    pseudo_columns=_words(_SESSION + "current_path $path $file_size $file_modified_time $partition $bucket"),
+    unnest="fields",
+    values_column=("_col{}", 0),
+    unnamed_column="_col{}",
+)
+TSQL = Dialect(
+    name="tsql",
+    select_aliases=Aliases.HIDDEN,
+    having_aliases=Aliases.HIDDEN,
+    order_aliases=Aliases.HIDDEN,
+    dotted_fields=False,
+    pseudo_columns=_words(_SESSION + "user system_user"),
+    keyword_date_parts=True,
+    implicit_recursion=True,
+    unpivot_values_first=True,
+)
+CLICKHOUSE = Dialect(
+    name="clickhouse",
+    case_sensitive=True,
+    select_aliases=Aliases.FIRST,
+    group_aliases=Aliases.FIRST,
+    having_aliases=Aliases.FIRST,
+    qualify_aliases=Aliases.FIRST,
+    order_aliases=Aliases.FIRST,
+    aliases_in_joins=True,
+    using_columns="in place",
+)
+_STARROCKS = replace(MYSQL, name="starrocks", json_arrows=False, dotted_fields=True, using_columns="listed")
+
+_BY_ADAPTER = {
+    **{d.name: d for d in (DUCKDB, POSTGRES, REDSHIFT, ORACLE, MYSQL, SNOWFLAKE, BIGQUERY, SPARK, TRINO)},
+    **dict.fromkeys(("alloydb", "greenplum", "timescaledb", "cratedb", "yellowbrick", "netezza"), POSTGRES),
+    **dict.fromkeys(("mariadb", "mysql5", "oceanbase", "oceanbase_mysql", "obmysql", "tidb"), MYSQL),
+    **dict.fromkeys(("glue", "fabricspark", "spark_livy"), SPARK),
+    **dict.fromkeys(("sqlserver", "synapse"), TSQL),
+    **{name: replace(POSTGRES, name=name) for name in ("materialize", "risingwave")},
+    **{name: replace(TRINO, name=name) for name in ("athena", "presto")},
+    **{name: replace(SPARK, name=name) for name in ("databricks", "hive")},
+    "oceanbase_oracle": ORACLE,
+    "impala": replace(SPARK, name="hive"),
+    "vertica": replace(POSTGRES, folds=None, case_sensitive=False, select_aliases=Aliases.AFTER_COLUMNS),
+    "singlestore": replace(MYSQL, name="singlestore"),
+    "starrocks": _STARROCKS,
+    "doris": replace(_STARROCKS, name="doris"),
+    "fabric": replace(TSQL, name="fabric"),
+    "clickhouse": CLICKHOUSE,
+    "exasol": replace(ORACLE, name="exasol"),
+    "sqlite": Dialect(name="sqlite", json_arrows=True, using_columns="in place", implicit_recursion=True),
+    "teradata": Dialect(name="teradata"),
+    "dremio": Dialect(name="dremio"),
+}
+
+
+def dialect_of(adapter_type: str | None) -> Dialect:
+    """An adapter that we don't know gets sqlglot's own dialect, a superset of most others."""
+    return _BY_ADAPTER.get((adapter_type or "").lower()) or Dialect(name="")

@@ -1,0 +1,271 @@
+"""From an expression to the value that it computes."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from sqlglot import exp
+
+from catalog.lineage import calls
+from catalog.lineage.names import by_position, descend, find_source, path_of, resolve, row_of, search
+from catalog.lineage.nested import ELEMENT, array_of, layout, part
+from catalog.lineage.scope import Scope
+from catalog.lineage.stars import expand_star, matched_columns
+from catalog.lineage.values import Field, Rows, Strength, Table, Value
+
+
+def evaluate(node: exp.Expr, scope: Scope) -> Value:
+    if handler := _HANDLERS.get(type(node)):
+        return handler(node, scope)
+    if isinstance(node, exp.AggFunc):
+        return calls.aggregate(lambda: Value(_operands(node, scope)), scope)
+    return Value(_operands(node, scope))
+
+
+def _operands(root: exp.Expr, scope: Scope) -> list[Value]:
+    """A loop, since a thousand terms joined by `+` or OR are a tree a thousand deep."""
+    values = []
+    waiting = list(root.iter_expressions(reverse=True))
+    while waiting:
+        node = waiting.pop()
+        kind = type(node)
+        if kind in _INERT:
+            continue
+        if kind in _HANDLERS or isinstance(node, exp.AggFunc):
+            values.append(evaluate(node, scope))
+        else:
+            waiting.extend(node.iter_expressions(reverse=True))
+    return values
+
+
+def _all(nodes: Iterable[exp.Expr | None], scope: Scope) -> list[Value]:
+    return [evaluate(node, scope) for node in nodes if node]
+
+
+def _column(node: exp.Column, scope: Scope) -> Value:
+    path = path_of(node)
+    if type(path[-1]) is exp.Identifier:
+        return resolve(path, scope)
+    if isinstance(path[-1], exp.Star):
+        return _star(node, scope)
+    source = next(filter(None, (find_source(path[:-1], level) for level in scope.chain())), None)
+    if source and path[-1].name.isdigit():
+        return _numbered(source.table, path[-1], scope)
+    return resolve(path, scope)
+
+
+def _star(node: exp.Expr, scope: Scope) -> Value:
+    return row_of(expand_star(node, scope), scope)
+
+
+def _numbered(table: Table, node: exp.Expr, scope: Scope) -> Value:
+    """Snowflake's `$2` and DuckDB's `#2`."""
+    if len(table.openings) == 1 and table.openings[0].what.startswith("@"):
+        return table.openings[0].column(f"${node.name}")  # a staged file has only numbers
+    value = by_position(table, int(node.name), node, scope).value
+    scope.context.require(value)
+    return value
+
+
+def _parameter(node: exp.Expr, scope: Scope) -> Value:
+    is_column = isinstance(node, exp.PositionalColumn) or scope.context.dialect.name == "snowflake"
+    return _numbered(scope.table, node, scope) if is_column and node.name.isdigit() else Value()
+
+
+def _columns_call(node: exp.Columns, scope: Scope) -> Value:
+    table = matched_columns(node, scope)
+    if scope.each is None or calls.is_unpacked(node) or scope.each >= len(table.fields):
+        return row_of(table, scope)
+    return table.fields[scope.each].value
+
+
+def _dot(node: exp.Dot, scope: Scope) -> Value:
+    left, right = node.this, node.expression
+    if isinstance(right, exp.Star):
+        return _star(node, scope)
+    if isinstance(right, exp.Identifier | exp.Literal):
+        return descend(evaluate(left, scope), [right], scope)
+    path = list(left.flatten(unnest=False)) if isinstance(left, exp.Dot) else [left]
+    if not all(isinstance(name, exp.Identifier) for name in path):
+        return Value(_operands(node, scope))
+    # A function in a schema or, in DuckDB, a method called on a column.
+    if scope.context.dialect.name == "duckdb" or len(path) > 1:
+        found, doubts = search(path, scope)
+        if found or (doubts and scope.context.dialect.name == "duckdb" and path[0].name.lower() != "main"):
+            return Value([resolve(path, scope), evaluate(right, scope)])
+    return evaluate(right, scope)
+
+
+def _bracket(node: exp.Bracket, scope: Scope) -> Value:
+    return calls.subscript(evaluate(node.this, scope), node.expressions, scope)
+
+
+def _wrapper(node: exp.Expr, scope: Scope) -> Value:
+    """Something that passes a value on, perhaps chosen or sorted by others."""
+    inner = node.args.get("this")
+    others = _all((child for child in node.iter_expressions() if child is not inner), scope)
+    if inner is None:
+        return Value(others)
+    return Value(others, [evaluate(inner, scope)]) if others else evaluate(inner, scope)
+
+
+def _aggregate_clause(node: exp.Expr, scope: Scope) -> Value:
+    return calls.aggregate(lambda: _wrapper(node, scope), scope)
+
+
+def _distinct(node: exp.Distinct, scope: Scope) -> Value:
+    values = _all(node.expressions, scope)
+    return Value(values, values[:1])
+
+
+def _window(node: exp.Window, scope: Scope) -> Value:
+    clauses = []
+    window: exp.Window | None = node
+    seen = set()
+    while window is not None:
+        clauses += [child for child in window.iter_expressions() if child.arg_key not in ("this", "alias")]
+        name = window.args.get("alias")
+        if name is None or (key := scope.context.key(name)) in seen:
+            break
+        seen.add(key)
+        window = next((level.windows[key] for level in scope.chain() if key in level.windows), None)
+        if window is None:
+            return scope.context.problem(f"there is no window `{name.name}`", name)
+    scope.aggregates += 1
+    is_aggregate = str(node.args.get("over")).upper() == "KEEP"
+    strength = Strength.AGGREGATE if is_aggregate else Strength.WINDOW
+    function = evaluate(node.this, scope)
+    return Value(_all(clauses, scope), [function], strength=strength)
+
+
+def _case(node: exp.Case | exp.If, scope: Scope) -> Value:
+    arms = node.args["ifs"] if isinstance(node, exp.Case) else [node]
+    subject = node.this if isinstance(node, exp.Case) else None
+    results = [*(arm.args.get("true") for arm in arms), node.args.get("default") or node.args.get("false")]
+    return Value(_all([subject, *(arm.this for arm in arms)], scope), _all(results, scope))
+
+
+def _cast(node: exp.Cast, scope: Scope) -> Value:
+    value, to = evaluate(node.this, scope), node.args.get("to")
+    inputs = [value, evaluate(node.args["format"], scope)] if node.args.get("format") else [value]
+    if not isinstance(to, exp.DataType):
+        return Value(inputs)
+    if to.this == exp.DType.STRUCT and value.parts and len(value.parts) == len(to.expressions):
+        by_name = scope.context.dialect.renames_duplicates and any(field.named for field in value.parts)
+        if not by_name:
+            pairs = zip(to.expressions, value.parts, strict=True)
+            return Value(parts=[scope.context.field(name.name, field.value) for name, field in pairs])
+    return Value(inputs, type=to)
+
+
+def _array(node: exp.Array, scope: Scope) -> Value:
+    return calls.array(node.expressions, scope)
+
+
+def _struct(node: exp.Struct | exp.Tuple, scope: Scope) -> Value:
+    return calls.struct(node.expressions, scope)
+
+
+def _map_literal(node: exp.ToMap, scope: Scope) -> Value:
+    return Value([value for pair in node.this.expressions for value in _operands(pair, scope)])
+
+
+def _named_argument(node: exp.PropertyEQ, scope: Scope) -> Value:
+    if isinstance(node.this, exp.Parameter):
+        return Value(
+            [evaluate(node.expression, scope), scope.context.unsupported("setting a variable", node)]
+        )
+    return evaluate(node.expression, scope)
+
+
+def _lambda(node: exp.Lambda, scope: Scope) -> Value:
+    """A parameter ranges over another argument, which already counts as an input."""
+    caller = node.parent.name.lower() if isinstance(node.parent, exp.Anonymous) else ""
+    is_json = not node.args.get("colon") and not calls.takes_lambda(caller, scope)
+    names = [name.this if isinstance(name, exp.Cast | exp.ColumnDef) else name for name in node.expressions]
+    if is_json:
+        return Value([*(resolve([name], scope) for name in names), evaluate(node.this, scope)])
+    return Value([evaluate(node.this, _binding(names, Value(), scope))])
+
+
+def _comprehension(node: exp.Comprehension, scope: Scope) -> Value:
+    items = evaluate(node.args["iterator"], scope)
+    names = [name for key in ("expression", "position") if (name := node.args.get(key))]
+    inner = _binding(names, part(items, ELEMENT, scope.context.dialect), scope)
+    return Value([items, *_all([node.args.get("condition")], inner)], [evaluate(node.this, inner)])
+
+
+def _binding(names: list[exp.Expr], value: Value, scope: Scope) -> Scope:
+    inner = scope.child()
+    inner.table = Table([scope.context.field(name, value) for name in names])
+    inner.rows, inner.each, inner.matched = scope.rows, scope.each, scope.matched
+    return inner
+
+
+def _subquery(node: exp.Expr, scope: Scope) -> Value:
+    table = scope.context.query(node, scope)
+    if len(table.fields) == 1 and not table.openings and table.element is None:
+        value = table.fields[0].value
+    else:
+        value = row_of(table, scope)
+    is_array = isinstance(node.parent, exp.Array) or (node.parent and node.parent.name.lower() == "array")
+    order = [use.value for use in table.ordering] if is_array else []
+    return Value(order, [value], rows=table.rows)
+
+
+def _exists(node: exp.Exists, scope: Scope) -> Value:
+    if not isinstance(node.this, exp.Query):  # Spark's function over an array
+        return Value(_operands(node, scope))
+    return Value(parts=(), rows=scope.context.query(node.this, scope).rows or Rows())
+
+
+def _unnest(node: exp.Unnest, scope: Scope) -> Value:
+    return Value(_all(node.expressions, scope))
+
+
+def _extract(node: exp.Extract, scope: Scope) -> Value:
+    return Value(_all([None if calls.is_date_part(node.this, scope) else node.this, node.expression], scope))
+
+
+def _element(node: exp.XMLElement, scope: Scope) -> Value:
+    name = node.this if node.args.get("evalname") else None
+    return Value(_all([name, *node.expressions], scope))
+
+
+def _unsupported(node: exp.Expr, scope: Scope) -> Value:
+    return scope.context.unsupported(f"`{node.sql(scope.context.dialect.name, comments=False)[:40]}`", node)
+
+
+_INERT = frozenset({exp.Literal, exp.Identifier, exp.DataType, exp.Var, exp.Null, exp.Boolean, exp.JSONPath})
+_HANDLERS: dict[type[exp.Expr], Callable[[Any, Scope], Value]] = {
+    exp.Column: _column,
+    exp.Pseudocolumn: lambda *_: Value(),
+    exp.Star: _star,
+    exp.Columns: _columns_call,
+    exp.Dot: _dot,
+    exp.Bracket: _bracket,
+    exp.Anonymous: calls.call,
+    exp.Distinct: _distinct,
+    exp.Window: _window,
+    exp.Array: _array,
+    exp.ToMap: _map_literal,
+    exp.PropertyEQ: _named_argument,
+    exp.Lambda: _lambda,
+    exp.Comprehension: _comprehension,
+    exp.Exists: _exists,
+    exp.Unnest: _unnest,
+    exp.Extract: _extract,
+    exp.XMLElement: _element,
+    exp.Collate: lambda node, scope: Value([evaluate(node.this, scope)]),
+    **dict.fromkeys((exp.Literal, exp.Null, exp.Boolean), lambda *_: Value(parts=())),
+    **dict.fromkeys((exp.Parameter, exp.PositionalColumn), _parameter),
+    **dict.fromkeys((exp.Paren, exp.Alias, exp.Order, exp.Limit, exp.HavingMax), _wrapper),
+    **dict.fromkeys((exp.IgnoreNulls, exp.RespectNulls), _wrapper),
+    **dict.fromkeys((exp.Filter, exp.WithinGroup), _aggregate_clause),
+    **dict.fromkeys((exp.Case, exp.If), _case),
+    **dict.fromkeys((exp.Cast, exp.TryCast), _cast),
+    **dict.fromkeys((exp.Struct, exp.Tuple), _struct),
+    **dict.fromkeys((exp.Subquery, exp.Select, exp.Union, exp.Except, exp.Intersect, exp.Values), _subquery),
+    **dict.fromkeys(
+        (exp.Table, exp.Pivot, exp.Apply, exp.QueryTransform, exp.DynamicIdentifier), _unsupported
+    ),
+}

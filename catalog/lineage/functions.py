@@ -1,0 +1,149 @@
+"""What the resolver must know of functions, by name. Any other is a plain function of its arguments."""
+
+from sqlglot import exp
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_AGGREGATES = frozenset(
+    name.lower() for f in exp.ALL_FUNCTIONS if issubclass(f, exp.AggFunc) for name in f.sql_names()
+) | _words("""
+    any approx_count_distinct approx_most_frequent approx_percentile approx_set approximate_percentile
+    arbitrary arg_max_null arg_max_nulls_last arg_min_null arg_min_nulls_last argmax argmin bit_and bit_or
+    bit_xor bitwise_and_agg checksum collect collect_list collect_set count_big count_min_sketch count_star
+    entropy every favg fsum geomean geometric_mean grouparray histogram histogram_exact histogram_numeric
+    hll hll_create_sketch kahan_sum kurtosis_pop list listagg mad map_union mean mode numeric_histogram
+    percentile percentile_approx product quantile_cont quantile_disc reservoir_quantile sem skew some
+    stats_mode std sum_no_overflow sumkahan try_avg try_sum uniq uniqexact var_pop var_samp wavg
+    weighted_avg wm_concat xmlagg json_group_array json_group_object json_group_structure
+""")
+
+
+def is_aggregate(name: str) -> bool:
+    return name in _AGGREGATES or name.endswith(("_agg", "_arrayagg", "_objectagg"))
+
+
+DATE_PARTS = _words("""
+    year years y yy yyy yyyy yr yrs quarter quarters q qq qtr qtrs month months mm mon mons m week weeks w
+    wk ww weekofyear woy wy isoweek iso_week weekiso week_iso weekofyeariso weekofyear_iso isoyear day days d dd
+    dayofmonth dayofweek weekday dow dw dayofweekiso dayofweek_iso weekday_iso dow_iso dw_iso dayofyear
+    yearday doy dy hour hours h hh hr hrs minute minutes mi min mins n second seconds s ss sec secs
+    millisecond milliseconds ms msec msecs millisec microsecond microseconds us usec usecs mcs microsec
+    nanosecond nanoseconds ns nsec nanosec nsecond nseconds nanosecs epoch epoch_second epoch_seconds
+    epoch_millisecond epoch_milliseconds epoch_microsecond epoch_microseconds epoch_nanosecond
+    epoch_nanoseconds yearofweek yearofweekiso timezone_hour tzh timezone_minute tzm decade decades dec decs
+    century centuries c cent cents millennium millennia mil mils date time datetime timestamp frac_second
+    sql_tsi_year sql_tsi_quarter sql_tsi_month sql_tsi_week sql_tsi_day sql_tsi_hour sql_tsi_minute
+    sql_tsi_second monday tuesday wednesday thursday friday saturday sunday nfc nfkc nfd nfkd
+""")
+
+# Where a bare word is a keyword, not a column: by function and number of arguments, its position.
+_UNIT_FIRST = {
+    (name, 3): 0 for name in _words("dateadd datediff timestampadd timestampdiff timeadd timediff")
+}
+_KEYWORD_ARGUMENTS = {
+    "bigquery": {
+        **{(f"{type_}_diff", 3): 2 for type_ in ("date", "datetime", "time", "timestamp")},
+        **{(f"{type_}_trunc", n): 1 for type_ in ("date", "datetime", "time", "timestamp") for n in (2, 3)},
+        **{(name, 2): 1 for name in ("last_day", "normalize", "normalize_and_casefold")},
+    },
+    "snowflake": _UNIT_FIRST
+    | {("date_trunc", 2): 0, ("date_part", 2): 0, ("last_day", 2): 1, ("trunc", 2): 1},
+    "redshift": _UNIT_FIRST
+    | {("date_part", 2): 0, ("pgdate_part", 2): 0, ("date_diff", 3): 0, ("date_add", 3): 0},
+    "mysql": _UNIT_FIRST | {("get_format", 2): 0},
+    "tsql": _UNIT_FIRST
+    | {(name, 2): 0 for name in ("datepart", "datename", "datetrunc")}
+    | {("datediff_big", 3): 0, ("date_bucket", 3): 0, ("date_bucket", 4): 0},
+    "spark": _UNIT_FIRST | {("date_add", 3): 0, ("date_diff", 3): 0},
+    "clickhouse": _UNIT_FIRST | {("date_add", 3): 0, ("date_sub", 3): 0, ("date_diff", 3): 0},
+}
+_KEYWORD_ARGUMENTS |= {
+    "databricks": _KEYWORD_ARGUMENTS["spark"],
+    "fabric": _KEYWORD_ARGUMENTS["tsql"],
+    **dict.fromkeys(("starrocks", "doris", "singlestore"), _KEYWORD_ARGUMENTS["mysql"]),
+}
+
+
+def keyword_position(dialect: str, name: str, arguments: int) -> int | None:
+    return _KEYWORD_ARGUMENTS.get(dialect, {}).get((name, arguments))
+
+
+# Where `->` also reads JSON, only these take a lambda.
+TAKE_LAMBDAS = _words("""
+    apply array_apply array_filter array_reduce array_transform filter list_apply list_filter list_reduce
+    list_transform reduce
+""")
+
+# How the fields or elements of a result follow from the arguments.
+ANY_ARGUMENT = _words(
+    "coalesce ifnull nvl array_concat array_cat list_concat list_cat concat array_concat_agg"
+)
+FIRST_ARGUMENT = _words("""
+    any_value arbitrary first last first_value last_value nth_value lag lead arg_max arg_min argmax argmin
+    max_by min_by array_reverse list_reverse reverse slice list_slice array_slice try
+""")
+# These have the first argument's shape, but compare whole values to choose among them.
+CHOSEN_FROM_FIRST = _words("""
+    min max greatest least nullif mode array_distinct list_distinct array_sort list_sort sort_array filter
+    list_filter array_filter array_remove array_except array_intersect array_compact
+""")
+COLLECT = _words("array_agg list collect_list")
+ARRAYS = _words("array list_value list_pack array_value array_construct")
+STRUCTS = _words("struct struct_pack row")
+SUBSCRIPTS = _words("element_at try_element_at list_extract list_element array_extract struct_extract get")
+PLAIN_ARRAYS = _words("""
+    split string_split str_split string_to_array regexp_split regexp_split_to_array string_split_regex
+    regexp_extract_all generate_array generate_date_array generate_timestamp_array sequence range
+    generate_series json_extract_array json_query_array json_value_array json_extract_string_array
+    to_code_points json_keys
+""")
+
+_FLATTEN = ("seq", "key", "path", "index", "value", "this")
+_JSON_WALK = ("key", "value", "type", "atom", "id", "parent", "fullkey", "path")
+# Functions that make rows, with the columns that they yield; with none given, there is one, named after
+# the function. Those whose columns depend on their argument's type are in `generators`.
+_ROW_FUNCTIONS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(
+        _words("""
+            generate_series generate_subscripts regexp_split_to_table regexp_matches string_to_table
+            json_object_keys jsonb_object_keys jsonb_path_query skeys svals
+        """),
+        (),
+    ),
+    **{f"{j}_array_elements{t}": ("value",) for j in ("json", "jsonb") for t in ("", "_text")},
+    **{f"{j}_each{t}": ("key", "value") for j in ("json", "jsonb") for t in ("", "_text")},
+    "each": ("key", "value"),
+}
+_TABLE_FUNCTIONS = {
+    "duckdb": {"range": (), "repeat": (), "json_each": _JSON_WALK, "json_tree": _JSON_WALK},
+    "sqlite": {"json_each": _JSON_WALK, "json_tree": _JSON_WALK},
+    "snowflake": {
+        "flatten": _FLATTEN,
+        "split_to_table": ("seq", "index", "value"),
+        "strtok_split_to_table": ("seq", "index", "value"),
+    },
+    "spark": {"range": ("id",), "variant_explode": ("pos", "key", "value")},
+    "trino": {"sequence": ("sequential_number",)},
+    "tsql": {"string_split": ("value",), "openjson": ("key", "value", "type"), "generate_series": ("value",)},
+    "clickhouse": {"numbers": ("number",)},
+    "oracle": {"xmlsequence": ("column_value",)},
+}
+_TABLE_FUNCTIONS |= {"databricks": _TABLE_FUNCTIONS["spark"], "fabric": _TABLE_FUNCTIONS["tsql"]}
+EXPLODERS = _words("""
+    unnest unlist explode explode_outer posexplode posexplode_outer inline inline_outer stack json_tuple
+    parse_url_tuple arrayjoin
+""")
+
+
+def table_function_columns(dialect: str, name: str) -> tuple[str, ...] | None:
+    return _TABLE_FUNCTIONS.get(dialect, {}).get(name, _ROW_FUNCTIONS.get(name))
+
+
+def makes_rows(dialect: str, name: str) -> bool:
+    """In a select list. DuckDB's namesakes of PostgreSQL's functions return lists there."""
+    if dialect == "duckdb":
+        return name in ("unnest", "unlist", "generate_subscripts", "regexp_split_to_table")
+    return name in EXPLODERS or name in _ROW_FUNCTIONS

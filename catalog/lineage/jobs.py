@@ -1,0 +1,79 @@
+"""All that one node's lineage depends on, and all that comes of it: what is cached and sent to workers."""
+
+from msgspec import Struct
+
+from catalog.artifacts.lineage import NodeLineage
+
+TableName = tuple[str, ...]  # up to three parts, as the warehouse stores them; the table comes last
+Columns = list[tuple[str, str]]  # names, as stored, and types, which may be empty
+
+
+class Relation(Struct, gc=False, array_like=True):
+    node: str
+    database: str | None
+    schema: str | None
+    name: str
+    columns: Columns = []
+    has_all_columns: bool = False
+    # In the built table, but no longer selected by its SQL.
+    leftover: Columns = []
+    is_cte: bool = False  # an ephemeral model, which `name` stands for wherever it is defined
+    sql: str | None = None  # how `ref` or `source` renders it, which may be a path or a function call
+    is_declared: bool = True
+
+
+class Snapshot(Struct, gc=False, array_like=True):
+    unique_key: list[str]
+    updated_at: str | None
+    check_cols: list[str] | None  # None for every column
+    added: dict[str, str]  # dbt's name for each column that it adds, to this snapshot's
+
+
+class Job(Struct, gc=False, array_like=True):
+    sql: str
+    adapter_type: str | None
+    own: Relation  # the node's own table, which also gives the default schema
+    relations: list[Relation]
+    keys: list[str] = []  # expressions over its output that the materialization runs
+    snapshot: Snapshot | None = None
+
+
+class Outcome(Struct, gc=False, array_like=True):
+    lineage: NodeLineage
+    columns: Columns = []
+    has_all_columns: bool = False
+    unmatched: list[TableName] = []  # tables that are none of the job's relations
+
+
+def best_matches(name: TableName, relations: list[Relation], home: Relation) -> list[Relation]:
+    """The relations that `name` may mean. Case only breaks ties: manifests don't say how names are stored."""
+    *qualifiers, table = [part.lower() for part in name[-3:]]
+    found = [r for r in relations if r.name.lower() == table and _is_in(r, qualifiers, home)]
+    for preferred in (
+        lambda r: r.is_declared,
+        lambda r: len(name) > 1 or _same(r.schema, home.schema),
+        lambda r: len(name) > 2 or _same(r.database, home.database),
+        lambda r: r.name == name[-1],
+        lambda r: len(name) < 2 or r.schema == name[-2],
+        lambda r: not r.node.startswith("source."),  # a source may just point at a seed or model
+    ):
+        if len(found) > 1:
+            found = list(filter(preferred, found)) or found
+    return list({(r.database, r.schema, r.name): r for r in reversed(found)}.values())
+
+
+def _is_in(relation: Relation, qualifiers: list[str], home: Relation) -> bool:
+    if relation.is_cte:
+        return not qualifiers
+    # A declared parent may lie anywhere; any other relation must be where the warehouse would look.
+    default = (relation.database, relation.schema) if relation.is_declared else (home.database, home.schema)
+    database, schema = (*default[: 2 - len(qualifiers)], *qualifiers)
+    if len(qualifiers) == 1 and _same(relation.database, schema) and _same(relation.schema, "main"):
+        return True  # DuckDB's `database.table`
+    return _same(relation.schema, schema) and (
+        not relation.database or not database or _same(relation.database, database)
+    )
+
+
+def _same(one: str | None, other: str | None) -> bool:
+    return (one or "").lower() == (other or "").lower()

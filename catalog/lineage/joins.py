@@ -1,0 +1,150 @@
+"""The FROM clause: its items, joined."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from catalog.lineage.clauses import add_predicate
+from catalog.lineage.names import required_column
+from catalog.lineage.pivots import apply_pivot
+from catalog.lineage.scope import Scope, Source
+from catalog.lineage.sources import read_source
+from catalog.lineage.tables import renamed
+from catalog.lineage.values import Field, Strength, Table, Use, Value
+
+
+def read_from(first: exp.Expr, joins: Sequence[exp.Expr], scope: Scope) -> None:
+    """Fill `scope` with the items and their conditions."""
+    outer = scope.parent or scope
+    # A comma binds more loosely than JOIN: in `a, b join c using (k)`, only `b` is on the left.
+    group = scope
+    _add(group, _item(first, scope, outer))
+    for join in joins:
+        if not isinstance(join, exp.Join):  # LATERAL VIEW
+            _add(group, _item(join, group, outer))
+        elif any(value for key, value in join.args.items() if key != "this"):
+            _join(join, group, outer)
+        else:
+            if group is not scope:
+                _add(scope, group)
+            group = _beside(scope)
+            _add(group, _item(join.this, scope, outer))
+        if isinstance(join, exp.Join) and join.args.get("pivots"):
+            _pivot(group, join.args["pivots"])
+    if group is not scope:
+        _add(scope, group)
+
+
+def is_joined_table(node: exp.Expr) -> bool:
+    """Brackets in FROM hold either a query or more items."""
+    if isinstance(node, exp.Subquery):
+        return bool(node.args.get("joins") or node.alias or node.args.get("pivots")) or is_joined_table(
+            node.this
+        )
+    return not isinstance(node, exp.Query | exp.Values | exp.Pivot)
+
+
+def _beside(scope: Scope) -> Scope:
+    """A scope for some of the items, which sees those before them and adds to the same rows."""
+    other = scope.child()
+    other.rows, other.later_aliases, other.precedence = scope.rows, scope.later_aliases, scope.precedence
+    return other
+
+
+def _item(node: exp.Expr, scope: Scope, outer: Scope) -> Scope:
+    item = _beside(scope)
+    if isinstance(node, exp.Final):
+        node = node.this
+    if isinstance(node, exp.Subquery) and is_joined_table(node.this):
+        read_from(node.this, (), item)
+        if alias := node.args.get("alias"):
+            _rename(item, item.table, alias)
+    else:
+        name, source = read_source(node, scope, outer)
+        item.table = source.table
+        if name is not None:
+            item.sources[scope.context.key(name)] = [source]
+        if source.table.rows:
+            scope.rows.inputs.append(source.table.rows)
+    _pivot(item, node.args.get("pivots") or ())
+    for join in node.args.get("joins") or ():
+        _join(join, item, outer)
+    return item
+
+
+def _pivot(scope: Scope, pivots: Sequence[exp.Pivot]) -> None:
+    for pivot in pivots:
+        table = apply_pivot(pivot, scope)
+        if alias := pivot.args.get("alias"):
+            _rename(scope, table, alias)
+        else:
+            scope.table, scope.sources = table, {key: [Source(table)] for key in scope.sources}
+
+
+def _rename(scope: Scope, table: Table, alias: exp.TableAlias) -> None:
+    scope.table = renamed(table, alias.columns, scope)
+    scope.sources = {scope.context.key(alias.this): [Source(scope.table)]} if alias.this else {}
+
+
+def _add(scope: Scope, item: Scope, fields: list[Field] | None = None) -> None:
+    left, right = scope.table, item.table
+    if not scope.sources and not left.fields and not left.openings:
+        scope.table = right
+    else:
+        fields = left.fields + right.fields if fields is None else fields
+        scope.table = Table(fields, openings=[*left.openings, *right.openings], ordering=left.ordering)
+    for key, sources in item.sources.items():
+        scope.sources[key] = scope.sources.get(key, []) + sources
+
+
+def _join(join: exp.Join, scope: Scope, outer: Scope) -> None:
+    if join.kind == "ARRAY":
+        scope.context.unsupported("ARRAY JOIN", join)
+        return
+    item = _item(join.this, scope, outer)
+    only_filters = join.kind in ("SEMI", "ANTI")
+    before = scope.table, dict(scope.sources) if only_filters else scope.sources
+    pairs = _shared_columns(join, scope, item.table)
+    _add(scope, item, _merged(join, scope, item.table, pairs) if pairs else None)
+    for condition in filter(None, map(join.args.get, ("match_condition", "on"))):
+        add_predicate("join", condition, scope)
+    if only_filters:
+        scope.table, scope.sources = (item.table, item.sources) if join.side == "RIGHT" else before
+
+
+def _shared_columns(join: exp.Join, scope: Scope, right: Table) -> list[tuple[Field, Field]]:
+    context, left = scope.context, scope.table
+    if names := join.args.get("using"):
+        pairs = [(required_column(left, name, scope), required_column(right, name, scope)) for name in names]
+        step = scope.step(names[0])
+    elif join.method == "NATURAL":
+        context.need_all_columns(left, "a natural join")
+        context.need_all_columns(right, "a natural join")
+        pairs = [(field, other) for field in left.fields for other in right.find(field.key)]
+        step = context.text.natural_join(scope.label, join)
+        if len(pairs) == 1 and context.dialect.name == "duckdb":  # where to share no column is an error
+            context.require(pairs[0][0].value)
+            context.require(pairs[0][1].value)
+    else:
+        return []
+    scope.rows.uses += [Use("join", field.value, step) for pair in pairs for field in pair]
+    return pairs
+
+
+def _merged(join: exp.Join, scope: Scope, right: Table, pairs: list[tuple[Field, Field]]) -> list[Field]:
+    """The columns of a USING or natural join, in the order that `*` lists them."""
+    merged = {}
+    for one, other in pairs:
+        if join.side == "FULL":
+            value = Value(same=[one.value, other.value], strength=Strength.EXPRESSION)
+            merged[one.key] = Field(one.name, one.key, value)
+        else:
+            merged[one.key] = other if join.side == "RIGHT" else one
+    order, sides = scope.context.dialect.using_columns, [scope.table.fields, right.fields]
+    if order == "in place":
+        listed = [merged.get(f.key, f) for f in sides[0]] + [f for f in sides[1] if f.key not in merged]
+        return listed + [field for key, field in merged.items() if not any(f.key == key for f in sides[0])]
+    if order == "left order":
+        sides = sides[::-1] if join.side == "RIGHT" else sides
+        merged = {field.key: merged[field.key] for field in sides[0] if field.key in merged} | merged
+    return [*merged.values(), *(field for side in sides for field in side if field.key not in merged)]

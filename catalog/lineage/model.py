@@ -1,0 +1,112 @@
+"""The lineage of one node, from nothing but its job."""
+
+from msgspec.structs import replace
+
+from catalog.artifacts.lineage import Drift, NodeLineage, Problem
+from catalog.errors import CatalogError
+from catalog.lineage.dialects import dialect_of
+from catalog.lineage.expressions import evaluate
+from catalog.lineage.jobs import Columns, Job, Outcome
+from catalog.lineage.parents import Parents
+from catalog.lineage.queries import resolve_query
+from catalog.lineage.scope import Context, Scope
+from catalog.lineage.snapshots import configured, with_snapshot_columns
+from catalog.lineage.summary import summarize
+from catalog.lineage.syntax import parse
+from catalog.lineage.tables import without_duplicates
+from catalog.lineage.values import Field, Table, unknown
+
+
+def trace_model(job: Job) -> Outcome:
+    """Never raises: one model's SQL must not cost the others their lineage."""
+    try:
+        outcome = _trace(job)
+        if outcome.lineage.problems and any(relation.leftover for relation in job.relations):
+            built = [replace(r, columns=r.columns + r.leftover) for r in job.relations]
+            return min(outcome, _trace(replace(job, relations=built)), key=lambda o: len(o.lineage.problems))
+        return outcome
+    except CatalogError as error:
+        problem = Problem(error.message, error.line)
+    except RecursionError:
+        problem = Problem("the SQL is nested too deeply")
+    except Exception as error:
+        problem = Problem(f"Catalog failed on this SQL, which is a bug: {error!r}")
+    return Outcome(NodeLineage(status="unavailable", problems=[problem]))
+
+
+def _trace(job: Job, may_repeat: bool = True) -> Outcome:
+    dialect = dialect_of(job.adapter_type)
+    query, text = parse(job.sql, dialect)
+    parents = Parents(job, dialect)
+    context = Context(dialect, text, parents, resolve_query, evaluate, "columns" in job.sql.lower())
+    table = resolve_query(query, Scope(context))
+    if job.own.node in parents.read and not job.own.has_all_columns and not table.openings and may_repeat:
+        # It reads its own table, whose columns are only now known.
+        own = replace(job.own, columns=_columns(table), has_all_columns=True)
+        return _trace(replace(job, own=own), may_repeat=False)
+    for name, value in parents.own_columns:  # what an earlier run wrote there came by the same route
+        value.same = [field.value for field in table.find(dialect.key(name))]
+    for key in job.keys:
+        configured(key, table, context)
+    if job.snapshot:
+        table = with_snapshot_columns(table, job.snapshot, context)
+    built = job.own.columns if job.own.has_all_columns and may_repeat else []
+    table = _as_stored(table, built, context)
+    lineage = summarize(table, context)
+    lineage.undeclared_parents = [
+        id_ for id_, r in parents.read.items() if not r.is_declared and r is not job.own
+    ]
+    if built and not table.openings:
+        lineage.drift = _drift(table, built)
+    return Outcome(lineage, _columns(table), not table.openings, list(parents.unmatched))
+
+
+def _as_stored(table: Table, built: Columns, context: Context) -> Table:
+    """The output under the names that the warehouse gave it, where it is built."""
+    key = context.dialect.key
+    unique = without_duplicates(table, context.dialect)
+    if unique is not table and not context.dialect.renames_duplicates:
+        names = [field.name for field in table.fields if field.named and len(table.find(field.key)) > 1]
+        if names:
+            context.problem(f"more than one output column is called `{names[0]}`", None)
+    context.need_all_columns(table, "`*`")
+    # An adapter may report names in another case than they are stored in.
+    stored = {name.lower(): name for name, _ in built} | {key(name): name for name, _ in built}
+    keys = {field.key for field in unique.fields}
+    fields = []
+    for at, field in enumerate(unique.fields):
+        name = stored.get(field.key)
+        if name is None and not field.named and len(built) == len(unique.fields):
+            name = built[at][0] if key(built[at][0]) not in keys else None
+        elif name is None and (near := stored.get(field.name.lower())) and key(near) not in keys:
+            name = near
+        fields.append(
+            field if name in (None, field.name) else Field(name or "", key(name or ""), field.value)
+        )
+    if table.openings:
+        listed = {field.key for field in fields}
+        learnt = [(f.name, "") for o in table.openings for f in o.learnt.values() if f.key not in o.excluded]
+        for name in dict(built or learnt):
+            if key(name) not in listed:
+                openings = table.open_to(key(name))
+                fields.append(
+                    Field(name, key(name), openings[0].column(name) if len(openings) == 1 else unknown())
+                )
+        order = {name: at for at, (name, _) in enumerate(built)}
+        fields.sort(key=lambda field: order.get(field.name, len(order)))
+    return Table(fields, table.rows, table.openings)
+
+
+def _columns(table: Table) -> Columns:
+    """A column that is passed on keeps its type, so that children can still expand a struct."""
+    return [(f.name, f.value.type if isinstance(f.value.type, str) else "") for f in table.fields]
+
+
+def _drift(table: Table, built: Columns) -> Drift | None:
+    selected, stored = dict.fromkeys(field.name for field in table.fields), dict(built)
+    if selected.keys() == stored.keys():
+        return None
+    return Drift(
+        not_built=[name for name in selected if name not in stored],
+        no_longer_selected=[name for name in stored if name not in selected],
+    )

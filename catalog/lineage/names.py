@@ -1,0 +1,205 @@
+"""Resolving a column's name, from the innermost query outwards."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from catalog.lineage.dialects import Aliases
+from catalog.lineage.nested import part
+from catalog.lineage.scope import Scope, Source
+from catalog.lineage.values import Field, Opening, Strength, Table, Value
+
+Path = Sequence[exp.Expr]
+Found = tuple[Field, Path]  # a column, and the rest of the path, which leads into it
+_SEQUENCE_VALUES = ("nextval", "currval")
+
+
+def path_of(column: exp.Expr) -> list[exp.Expr]:
+    args = column.args
+    if args.get("table") is None:
+        return [args["this"]]
+    return [name for name in map(args.get, ("catalog", "db", "table", "this")) if name is not None]
+
+
+def resolve(path: Path, scope: Scope) -> Value:
+    field, rest = lookup(path, scope)
+    return descend(field.value, rest, scope)
+
+
+def descend(value: Value, rest: Path, scope: Scope) -> Value:
+    for name in rest:
+        value = part(value, name.name, scope.context.dialect)
+        scope.context.require(value)
+    return value
+
+
+def lookup(path: Path, scope: Scope) -> Found:
+    """What can't be resolved is reported, and stands for an unknown value."""
+    context = scope.context
+    found, doubts = search(path, scope)
+    if found is None and not doubts and (pseudo := _pseudo_column(path, scope)):
+        return pseudo, ()
+    if found is None and len(doubts) == 1:
+        found = learn(doubts[0], path[0], scope), path[1:]
+    elif found is None or doubts:
+        name = ".".join(name.name for name in path)
+        places = " or ".join(dict.fromkeys(opening.what for opening in doubts))
+        reason = f"may be a column of {places}, whose columns are not all known" if doubts else None
+        problem = context.problem(f"`{name}` {reason or 'matches no column'}", path[0])
+        return context.field(path[-1], problem), ()
+    context.require(found[0].value)
+    return found
+
+
+def search(path: Path, scope: Scope) -> tuple[Found | None, list[Opening]]:
+    """The nearest known meaning, and the unlisted columns nearer still that the name could be among."""
+    dialect = scope.context.dialect
+    key = scope.context.key(path[0])
+    is_bare = len(path) == 1
+    doubts: list[Opening] = []
+    for level in scope.chain():
+        if not is_bare and (found := _qualified(path, level)):
+            return found, doubts
+        if not is_bare and not dialect.dotted_fields:
+            continue
+        if is_bare and dialect.whole_rows == "first" and key in level.sources:
+            return (_alias(key, level, scope, ()) or _whole_row(path[0], level), ()), doubts
+        columns = level.table.find(key)
+        alias = _alias(key, level, scope, columns)
+        if columns and not alias:
+            return (only(columns, path[0], scope), path[1:]), doubts
+        if level.table.openings and not (alias and _alias_comes_first(level)):
+            doubts += level.table.open_to(key)
+        if alias:
+            return (alias, path[1:]), doubts
+        if is_bare and dialect.whole_rows == "after columns" and key in level.sources:
+            return (_whole_row(path[0], level), ()), _besides(doubts, level.sources[key])
+    if is_bare and dialect.whole_rows == "last":
+        for level in scope.chain():
+            if key in level.sources:
+                return (_whole_row(path[0], level), ()), _besides(doubts, level.sources[key])
+    return None, [] if _pseudo_column(path, scope) else doubts
+
+
+def find_source(path: Path, level: Scope) -> Source | None:
+    """The FROM item of this very scope that `path` names."""
+    sources = level.sources.get(level.context.key(path[-1]))
+    if sources and len(path) > 1:
+        given = [name.name.lower() for name in path[:-1]]
+        sources = [source for source in sources if all(name in source.qualifiers for name in given)]
+    if sources and len(sources) > 1:
+        tables = [source.table for source in sources]
+        return Source(
+            Table([f for t in tables for f in t.fields], openings=[o for t in tables for o in t.openings])
+        )
+    return sources[0] if sources else None
+
+
+def column_of(table: Table, name: exp.Expr, scope: Scope) -> Field | None:
+    """For a name that can only mean a column of this table."""
+    key = scope.context.key(name)
+    if fields := table.find(key):
+        return only(fields, name, scope)
+    openings = table.open_to(key)
+    return only([learn(opening, name, scope) for opening in openings], name, scope) if openings else None
+
+
+def required_column(table: Table, name: exp.Expr, scope: Scope) -> Field:
+    context = scope.context
+    field = column_of(table, name, scope)
+    if field is None:
+        return context.field(name, context.problem(f"`{name.name}` matches no column", name))
+    context.require(field.value)
+    return field
+
+
+def only(fields: Sequence[Field], name: exp.Expr, scope: Scope) -> Field:
+    if len(fields) == 1 or all(field.value is fields[0].value for field in fields):
+        return fields[0]
+    return scope.context.field(name, scope.context.problem(f"`{name.name}` is ambiguous", name))
+
+
+def learn(opening: Opening, name: exp.Expr, scope: Scope) -> Field:
+    field = scope.context.field(name, opening.column(scope.context.spelling(name)))
+    return opening.learnt.setdefault(field.key, field)
+
+
+def by_position(table: Table, number: int, node: exp.Expr, scope: Scope) -> Field:
+    scope.context.need_all_columns(table, "a reference by position")
+    if not table.openings and 0 < number <= len(table.fields):
+        return table.fields[number - 1]
+    return scope.context.field(f"${number}", scope.context.problem(f"there is no column {number}", node))
+
+
+def row_of(table: Table, scope: Scope) -> Value:
+    """A whole row as one value."""
+    if table.element is not None:
+        return table.element
+    wholes = [opening.whole for opening in table.openings if opening.whole]
+    if len(wholes) < len(table.openings):
+        scope.context.need_all_columns(table, "a reference to the whole row")
+        wholes.append(Value(strength=Strength.UNKNOWN))
+    if wholes:
+        return Value([field.value for field in table.fields] + wholes, strength=Strength.EXPRESSION)
+    return Value(parts=table.fields, strength=Strength.EXPRESSION)
+
+
+def _qualified(path: Path, level: Scope) -> Found | None:
+    for length in range(min(len(path) - 1, 3), 0, -1):
+        if source := find_source(path[:length], level):
+            if source.table.element is not None:
+                return level.context.field(path[length - 1], source.table.element), path[length:]
+            if path[length].name.lower() in level.context.dialect.pseudo_columns:
+                fields = source.table.find(level.context.key(path[length]))
+                return (fields[0] if fields else level.context.field(path[length], Value())), path[
+                    length + 1 :
+                ]
+            if field := column_of(source.table, path[length], level):
+                return field, path[length + 1 :]
+    return None
+
+
+def _alias_comes_first(level: Scope) -> bool:
+    return level.precedence is Aliases.FIRST or (
+        level.precedence is Aliases.FIRST_OUTSIDE_AGGREGATES and not level.in_aggregate
+    )
+
+
+def _alias(key: str, level: Scope, asker: Scope, columns: Sequence[Field]) -> Field | None:
+    """The alias called `key`, if the clause can see it and prefers it to these columns."""
+    if key not in level.aliases and key not in level.later_aliases:
+        return None
+    context = level.context
+    if level.precedence is Aliases.HIDDEN and (level is asker or not context.dialect.aliases_in_subqueries):
+        return None
+    if columns and not _alias_comes_first(level):
+        by_grouping = level.precedence is Aliases.AFTER_GROUPED_COLUMNS and not level.in_aggregate
+        if not by_grouping or any(column.value in level.grouped for column in columns):
+            return None
+    if key not in level.aliases:
+        item = level.later_aliases.pop(key)  # so that it can't mean itself
+        value = level.stepped(context.evaluate(item.this, level), item)
+        level.later_aliases[key] = item
+        return context.field(item.args["alias"], value)
+    level.aggregates += level.aliases[key].value in level.aggregated
+    return level.aliases[key]
+
+
+def _whole_row(name: exp.Expr, level: Scope) -> Field:
+    return level.context.field(name, row_of(level.sources[level.context.key(name)][0].table, level))
+
+
+def _besides(doubts: list[Opening], sources: list[Source]) -> list[Opening]:
+    """A function's whole row and its only column come to the same."""
+    return [o for o in doubts if o.whole is None or o not in sources[0].table.openings]
+
+
+def _pseudo_column(path: Path, scope: Scope) -> Field | None:
+    first, last = path[0].name.lower(), path[-1].name.lower()
+    is_unquoted = not path[0].args.get("quoted") or first.startswith(("$", "_"))
+    if (is_unquoted and first in scope.context.dialect.pseudo_columns) or (
+        len(path) > 1 and last in _SEQUENCE_VALUES
+    ):
+        scope.counts_rows |= first == "rownum"
+        return scope.context.field(path[-1], Value(strength=Strength.EXPRESSION))
+    return None

@@ -1,0 +1,99 @@
+"""Structs, arrays and maps. A part of a parent's column is that column; a part of a value that the query
+built is only what went into that part."""
+
+from contextlib import suppress
+
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+from catalog.lineage.dialects import Dialect
+from catalog.lineage.values import Field, Strength, Value
+
+ELEMENT = "[]"  # of an array, or a map's values
+KEY = "[key]"
+_LISTS = (exp.DType.ARRAY, exp.DType.LIST)
+_STRUCTS = (exp.DType.STRUCT, exp.DType.NESTED)
+_SCHEMALESS = (exp.DType.USERDEFINED, exp.DType.UNKNOWN, exp.DType.SUPER, exp.DType.VARIANT)
+
+
+def array_of(element: Value) -> Value:
+    return Value(parts=[Field(ELEMENT, ELEMENT, element)])
+
+
+def map_of(key: Value, value: Value) -> Value:
+    return Value(parts=[Field(KEY, KEY, key), Field(ELEMENT, ELEMENT, value)])
+
+
+def layout(value: Value, dialect: Dialect) -> list[str] | None:
+    """The names of a value's parts: none for a plain value, and None when they are not known."""
+    waiting, seen, is_plain = [value], {value}, True
+    for current in waiting:
+        if current.same:
+            waiting += [other for other in current.same if other not in seen]
+            seen.update(current.same)
+        elif parts := _own_parts(current, dialect):
+            return [field.name for field in parts]
+        elif parts is None:
+            is_plain = False
+    return [] if is_plain else None
+
+
+def part(value: Value, name: str, dialect: Dialect, position: int | None = None) -> Value:
+    """The part called `name` or, where a union's arms name it differently, the one at `position`."""
+    if value.same:
+        if position is None and len(value.same) > 1 and not dialect.renames_duplicates:
+            names = [known.lower() for known in layout(value, dialect) or ()]
+            position = names.index(name.lower()) if name.lower() in names else None
+        found = [part(other, name, dialect, position) for other in value.same]
+    else:
+        parts = _own_parts(value, dialect) or ()
+        found = [field.value for field in parts if field.name.lower() == name.lower()]
+        if position is not None and position < len(parts) and name not in (ELEMENT, KEY):
+            found = [parts[position].value]
+        if not found:
+            return Value([value], parts=value.parts if value.parts == () else None)
+    return Value(
+        value.inputs,
+        found,
+        strength=max(value.strength, Strength.EXPRESSION),
+        step=value.step,
+        carried=found[0].carried if len(found) == 1 else None,
+        rows=value.rows,
+    )
+
+
+def struct_fields(value: Value, dialect: Dialect) -> list[Field] | None:
+    """A struct's fields as columns; empty if it is no struct, None if that is not known."""
+    names = layout(value, dialect)
+    if names is None:
+        return None
+    if ELEMENT in names:
+        return []
+    return [Field(name, dialect.key(name), part(value, name, dialect)) for name in names]
+
+
+def _own_parts(value: Value, dialect: Dialect) -> list[Field] | None:
+    type_ = value.type
+    if isinstance(type_, str):
+        value.type = type_ = _parse_type(type_, dialect)
+    if type_ is None:
+        return None if value.parts is None else list(value.parts)
+    inner = type_.expressions
+    if type_.this in _LISTS:
+        named = [(ELEMENT, inner[0] if inner else None)]
+    elif type_.this == exp.DType.MAP:
+        named = list(zip((KEY, ELEMENT), inner or (None, None), strict=False))
+    elif type_.this in _STRUCTS and inner:
+        named = [(field.name, field.args.get("kind")) for field in inner]
+    else:
+        return None if type_.this in (*_SCHEMALESS, *_STRUCTS) else []
+    return [
+        Field(name, name, Value([value], type=kind if isinstance(kind, exp.DataType) else None))
+        for name, kind in named
+    ]
+
+
+def _parse_type(text: str, dialect: Dialect) -> exp.DataType | None:
+    with suppress(SqlglotError, ValueError):
+        return exp.DataType.build(text, dialect=dialect.name) if text else None
+    return None

@@ -1,0 +1,57 @@
+"""The tables that a model reads, as the leaves of its graph."""
+
+from catalog.artifacts.lineage import ColumnRef
+from catalog.lineage.dialects import Dialect
+from catalog.lineage.jobs import Job, Relation, TableName, best_matches
+from catalog.lineage.values import Field, Opening, Table, Value
+
+
+class Parents:
+    def __init__(self, job: Job, dialect: Dialect) -> None:
+        self._own = job.own
+        self._dialect = dialect
+        self._by_name: dict[str, list[Relation]] = {}
+        for relation in (*job.relations, job.own):
+            self._by_name.setdefault(relation.name.lower(), []).append(relation)
+        self._by_sql = {relation.sql.strip("'"): relation for relation in job.relations if relation.sql}
+        self._fields: dict[str, list[Field]] = {}
+        self.read: dict[str, Relation] = {}
+        self.unmatched: dict[TableName, None] = {}
+        self.own_columns: list[tuple[str, Value]] = []  # what it reads from its own table
+
+    def is_injected(self, cte_name: str) -> bool:
+        return any(relation.is_cte for relation in self._by_name.get(cte_name.lower(), ()))
+
+    def matches(self, name: TableName) -> list[Relation]:
+        found = best_matches(name, self._by_name.get(name[-1].lower(), []), self._own)
+        if not found and len(name) == 1 and name[0] in self._by_sql:
+            return [self._by_sql[name[0]]]
+        return found
+
+    def rendered_in(self, sql: str) -> Relation | None:
+        """The source that is a function call, if `sql` starts with one."""
+        return next((r for text, r in self._by_sql.items() if "(" in text and sql.startswith(text)), None)
+
+    def table(self, relation: Relation, line: int | None) -> Table:
+        def column(name: str, type_: str = "") -> Value:
+            if relation is self._own:
+                self.own_columns.append((name, value := Value(type=type_)))
+                return value
+            ref = ColumnRef(relation.node, name)
+            return Value(type=type_, origin=ref, carried=ref)
+
+        if relation.node not in self.read:
+            self.read[relation.node] = relation
+            key = self._dialect.key
+            self._fields[relation.node] = [
+                Field(n, key(n), column(n, type_)) for n, type_ in relation.columns
+            ]
+        openings = () if relation.has_all_columns else (Opening(relation.node, line, column),)
+        return Table(self._fields[relation.node], openings=openings)
+
+    def external(self, name: str, line: int | None) -> Table:
+        def column(column_name: str) -> Value:
+            ref = ColumnRef(None, column_name, name)
+            return Value(origin=ref, carried=ref)
+
+        return Table(openings=(Opening(name, line, column),))

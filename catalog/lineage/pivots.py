@@ -1,0 +1,155 @@
+"""PIVOT and UNPIVOT, as clauses of a table and as DuckDB's statements."""
+
+import itertools
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from catalog.lineage.expressions import evaluate
+from catalog.lineage.names import required_column
+from catalog.lineage.scope import Scope
+from catalog.lineage.stars import expand_star, is_star, matched_columns
+from catalog.lineage.values import Field, Opening, Strength, Table, Use, Value
+
+
+def apply_pivot(pivot: exp.Pivot, scope: Scope) -> Table:
+    """`scope` holds the table that is turned."""
+    return _unpivot(pivot, scope) if pivot.args.get("unpivot") else _pivot(pivot, scope)
+
+
+def _pivot(pivot: exp.Pivot, scope: Scope) -> Table:
+    context = scope.context
+    is_statement = pivot.this is not None
+    headings = (pivot.expressions if is_statement else pivot.fields) or []
+    aggregates = (pivot.args.get("using") if is_statement else pivot.expressions) or []
+    subjects = [heading.this if isinstance(heading, exp.In) else heading for heading in headings]
+    chooser = [evaluate(subject, scope) for subject in subjects]
+    cells = [Value([evaluate(each, scope), *chooser], step=scope.step(each)) for each in aggregates]
+    cells = cells or [Value(chooser, strength=Strength.AGGREGATE)]  # DuckDB counts by default
+    if group := pivot.args.get("group"):
+        kept = [required_column(scope.table, key.this, scope) for key in group.expressions]
+        steps = [scope.step(key) for key in group.expressions]
+    else:
+        context.need_all_columns(scope.table, "PIVOT")
+        kept = _unmentioned([*subjects, *aggregates], scope).fields
+        steps = [scope.step((subjects or aggregates or [pivot.this])[0])] * len(kept)
+    scope.rows.uses += [Use("group", field.value, step) for field, step in zip(kept, steps, strict=True)]
+    suffixes = _aggregate_names(aggregates, scope)
+    if not all(map(_lists_values, headings)):
+        for heading in headings:
+            if query := heading.find(exp.Query):
+                scope.use("rows", evaluate(query, scope), heading)
+        return Table(kept, openings=[_from_data(cells, suffixes, pivot, scope)])
+    fields = list(kept)
+    for values in itertools.product(*(heading.expressions for heading in headings)):
+        label = "_".join(_value_name(value, bool(suffixes[0]), scope) for value in values)
+        for cell, suffix in zip(cells, suffixes, strict=True):
+            pieces = (suffix, label) if context.dialect.pivot_names == "prefixed" else (label, suffix)
+            name = context.dialect.spelling("_".join(filter(None, pieces)), True)
+            fields.append(Field(name, context.dialect.key(name), cell))
+    return Table(fields)
+
+
+def _lists_values(heading: exp.Expr) -> bool:
+    values = heading.expressions if isinstance(heading, exp.In) else None
+    return bool(values) and not heading.find(exp.PivotAny, exp.Query)
+
+
+def _from_data(cells: list[Value], suffixes: list[str], pivot: exp.Pivot, scope: Scope) -> Opening:
+    """With no list of values the data names the columns, but a name still tells its aggregate."""
+
+    def column(name: str) -> Value:
+        fitting = [(len(s), at) for at, s in enumerate(suffixes) if name.lower().endswith(s.lower())]
+        if not fitting:
+            return scope.context.problem(f"`{name}` matches no column", pivot)
+        return cells[max(fitting)[1]]
+
+    return Opening("a PIVOT without a list of values", scope.context.text.line(pivot), column)
+
+
+def _aggregate_names(aggregates: Sequence[exp.Expr], scope: Scope) -> list[str]:
+    context = scope.context
+    if len(aggregates) > 1:
+        return [context.spelling(a.args["alias"]) if a.alias else scope.step(a).sql for a in aggregates]
+    is_named = aggregates and aggregates[0].alias and context.dialect.pivot_names != "suffixed if several"
+    return [context.spelling(aggregates[0].args["alias"]) if is_named else ""]
+
+
+def _value_name(value: exp.Expr, has_prefix: bool, scope: Scope) -> str:
+    dialect = scope.context.dialect
+    if isinstance(value, exp.PivotAlias | exp.Alias):
+        return scope.context.spelling(value.args["alias"])
+    if isinstance(value, exp.Tuple):
+        names = [_value_name(each, has_prefix, scope) for each in value.expressions]
+        return f"{{{', '.join(names)}}}" if dialect.pivot_names == "suffixed if several" else "_".join(names)
+    if dialect.pivot_names == "literal":
+        return value.sql(dialect.name, comments=False)
+    literal = value.this if isinstance(value, exp.Cast | exp.Paren) else value
+    name = literal.name if isinstance(literal, exp.Literal | exp.Column) else literal.sql(comments=False)
+    if isinstance(literal, exp.Boolean) and dialect.pivot_names != "prefixed":
+        return name.lower()
+    if dialect.pivot_names == "prefixed" and not value.is_string:
+        name = (
+            ("minus_" + name[1:] if name.startswith("-") else name).replace(".", "_point_").replace("-", "_")
+        )
+        return f"_{name}" if name[0].isdigit() and not has_prefix else name
+    return name
+
+
+def _unpivot(pivot: exp.Pivot, scope: Scope) -> Table:
+    context = scope.context
+    if pivot.this is None:
+        entries = pivot.fields[0].expressions
+        name, targets = pivot.fields[0].this, _members(pivot.expressions[0])
+    else:
+        into = pivot.args.get("into")
+        entries = pivot.expressions
+        name = into.this.this if into else "name"
+        targets = [t.this for target in into.expressions for t in _members(target)] if into else ["value"]
+    step = scope.step(entries[0], entries[-1])
+    groups: list[list[Value]] = []
+    consumed = set()
+    for entry in entries:
+        entry = entry.this if isinstance(entry, exp.PivotAlias | exp.Alias) else entry
+        if call := entry if is_star(entry) else entry.find(exp.Columns):
+            table = expand_star(call, scope) if is_star(call) else matched_columns(call, scope)
+            context.need_all_columns(table, "UNPIVOT")
+            groups += [[field.value] for field in table.fields]
+            consumed.update(field.key for field in table.fields)
+        else:
+            groups.append([evaluate(member, scope) for member in _members(entry)])
+            consumed |= _mentioned([entry], scope)
+    everything = Value([value for group in groups for value in group], step=step)
+    scope.use("rows", everything, pivot)
+    if any(len(group) != len(targets) for group in groups):
+        context.problem("UNPIVOT names more or fewer values than it has columns for", pivot)
+    made = [
+        context.field(t, Value(same=[g[at] for g in groups if at < len(g)], step=step))
+        for at, t in enumerate(targets)
+    ]
+    label = context.field(name, everything)
+    rest = _without(consumed, scope)
+    rest.fields += [*made, label] if context.dialect.unpivot_values_first else [label, *made]
+    return rest
+
+
+def _members(node: exp.Expr) -> list[exp.Expr]:
+    if isinstance(node, exp.Paren):
+        return [node.this]
+    return node.expressions if isinstance(node, exp.Tuple) else [node]
+
+
+def _mentioned(nodes: Sequence[exp.Expr], scope: Scope) -> set[str]:
+    columns = [column for node in nodes for column in node.find_all(exp.Column)]
+    paths = [[scope.context.key(part) for part in column.parts] for column in columns]
+    return {path[len(path) > 1 and path[0] in scope.sources] for path in paths}
+
+
+def _unmentioned(nodes: Sequence[exp.Expr], scope: Scope) -> Table:
+    return _without(_mentioned(nodes, scope), scope)
+
+
+def _without(keys: set[str], scope: Scope) -> Table:
+    openings = [replace(opening, excluded=opening.excluded | keys) for opening in scope.table.openings]
+    return Table([field for field in scope.table.fields if field.key not in keys], openings=openings)

@@ -1,0 +1,117 @@
+"""Every table that a project knows, with the best list of its columns that is to be had."""
+
+import re
+
+from msgspec.structs import replace
+
+from catalog.artifacts.catalog import CatalogTable
+from catalog.artifacts.nodes import GraphNode, Node, Tabular
+from catalog.artifacts.reading import Artifacts
+from catalog.lineage.dialects import dialect_of
+from catalog.lineage.jobs import Columns, Outcome, Relation, TableName, best_matches
+
+
+class Relations:
+    def __init__(self, artifacts: Artifacts) -> None:
+        manifest, catalog = artifacts.manifest, artifacts.catalog
+        self.adapter_type = manifest.metadata.adapter_type
+        self.dialect = dialect_of(self.adapter_type)
+        self._nodes = manifest.nodes
+        tables: dict[str, Tabular] = {id_: n for id_, n in manifest.nodes.items() if n.is_refable}
+        tables |= manifest.sources
+        self._known = {id_: self._relation(node, catalog.table(id_)) for id_, node in tables.items()}
+        self._built = {id_ for id_ in tables if (table := catalog.table(id_)) and table.columns}
+        for id_, table in (catalog.nodes | catalog.sources).items():
+            if id_.startswith("relation."):
+                place = table.metadata
+                self._known[id_] = Relation(
+                    id_, place.database, place.schema, place.name, _built(table), True
+                )
+        self._by_name: dict[str, list[Relation]] = {}
+        for relation in self._known.values():
+            if not relation.is_cte:
+                self._by_name.setdefault(relation.name.lower(), []).append(
+                    replace(relation, is_declared=False)
+                )
+
+    def get(self, id_: str) -> Relation | None:
+        return self._known.get(id_)
+
+    def own(self, node: Node) -> Relation:
+        """Its table as it was last built. It is no parent of itself, so a name must match it in full."""
+        id_ = node.unique_id
+        if id_ not in self._known or node.is_ephemeral:
+            return Relation(id_, node.database, node.schema, "", is_declared=False)
+        if id_ not in self._built:
+            return replace(self._known[id_], columns=[], has_all_columns=False, is_declared=False)
+        return replace(self._known[id_], is_declared=False)
+
+    def declared(self, node: GraphNode) -> list[Relation]:
+        """Its parents, and the ephemeral models behind them, whose SQL is injected too."""
+        found = [self._known[id_] for id_ in dict.fromkeys(node.depends_on.nodes) if id_ in self._known]
+        seen = {relation.node for relation in found}
+        for relation in found:
+            for id_ in self._nodes[relation.node].depends_on.nodes if relation.is_cte else ():
+                if id_ not in seen and id_ in self._known and self._known[id_].is_cte:
+                    seen.add(id_)
+                    found.append(self._known[id_])
+        injected = {cte.id: cte.sql for cte in node.extra_ctes} if isinstance(node, Node) else {}
+        return [_as_injected(r, injected[r.node]) if r.node in injected else r for r in found]
+
+    def named(self, names: list[TableName], home: Relation) -> list[str]:
+        """The nodes that the SQL names without declaring them."""
+        matches = (best_matches(name, self._by_name.get(name[-1].lower(), []), home) for name in names)
+        return list(dict.fromkeys(relation.node for found in matches for relation in found))
+
+    def learn(self, id_: str, outcome: Outcome) -> None:
+        """A traced model's children follow its SQL, unless the warehouse agrees with it or knows more."""
+        relation = self._known.get(id_)
+        if relation is None or not outcome.columns:
+            return
+        known = dict(relation.columns)
+        columns = [(name, known.get(name) or type_) for name, type_ in outcome.columns]
+        if id_ in self._built and (drift := outcome.lineage.drift):
+            leftover = [(name, known[name]) for name in drift.no_longer_selected]
+            self._known[id_] = replace(relation, columns=columns, leftover=leftover)
+        elif id_ not in self._built and outcome.has_all_columns:
+            self._known[id_] = replace(relation, columns=columns, has_all_columns=True)
+        elif not relation.has_all_columns:
+            self._known[id_] = replace(relation, columns=list((known | dict(columns)).items()))
+
+    def _relation(self, node: Tabular, table: CatalogTable | None) -> Relation:
+        relation = Relation(node.unique_id, node.database, node.schema, node.table_name)
+        if node.relation_name and ("(" in node.relation_name or node.relation_name.startswith("'")):
+            relation.sql = node.relation_name
+        if isinstance(node, Node) and node.is_ephemeral:
+            relation.name, relation.is_cte = f"__dbt__cte__{node.table_name}", True
+        if table and table.columns:
+            relation.columns, relation.has_all_columns = _built(table), True
+            if table.metadata.name.lower() == relation.name.lower():
+                relation.name = table.metadata.name
+        else:
+            # Properties often list just the columns that someone described, unless a contract holds them.
+            spelling = self.dialect.spelling
+            listed = [
+                (spelling(c.name.strip('"`'), bool(c.quote) or c.name.startswith('"')), c.data_type or "")
+                for c in node.columns.values()
+            ]
+            relation.columns = _top_level(listed)
+            relation.has_all_columns = isinstance(node, Node) and node.contract.enforced and bool(listed)
+        return relation
+
+
+def _built(table: CatalogTable) -> Columns:
+    ordered = sorted(table.columns.items(), key=lambda item: item[1].index)
+    return _top_level([(column.name or name, column.type) for name, column in ordered])
+
+
+def _top_level(columns: Columns) -> Columns:
+    """BigQuery's adapter also lists each field of a struct, as `column.field`."""
+    names = {name for name, _ in columns}
+    return [column for column in columns if "." not in column[0] or column[0].partition(".")[0] not in names]
+
+
+def _as_injected(relation: Relation, cte: str) -> Relation:
+    """Adapters and versions differ in how they name the CTE."""
+    name = re.match(r'\s*["`]?([^\s"`]+)', cte or "")
+    return replace(relation, name=name[1]) if name else relation

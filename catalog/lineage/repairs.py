@@ -1,0 +1,2 @@
+def repair(tokens, sql, dialect):
+    return tokens

@@ -1,0 +1,51 @@
+"""Running jobs: from the cache where possible, and on every core when there are many."""
+
+from contextlib import ExitStack
+from importlib.metadata import version
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from catalog.cache import Cache, content_key
+from catalog.lineage.jobs import Job, Outcome
+from catalog.parallel import Pool
+
+_JOBS_PER_PROCESS = 400  # what repays starting one
+_MIN_SHARED_ROUND = 16
+
+
+class Runner(ExitStack):
+    def __init__(self, cache_dir: Path | None, expected_jobs: int) -> None:
+        super().__init__()
+        self._cache = Cache(cache_dir / "lineage.msgpack" if cache_dir else None, bytes)
+        self._parser_version = version("sqlglot")
+        self._expected = expected_jobs
+        self._pool: Pool | None = None
+
+    def __enter__(self) -> Self:
+        self.callback(self._cache.save)
+        return self
+
+    def run(self, jobs: list[Job]) -> list[Outcome]:
+        encoded = [msgspec.msgpack.encode(job) for job in jobs]
+        keys = [content_key(self._parser_version, job) for job in encoded]
+        results = {key: result for key in keys if (result := self._cache.get(key))}
+        missing = {key: job for key, job in zip(keys, encoded, strict=True) if key not in results}
+        if len(missing) < _MIN_SHARED_ROUND:
+            traced = [_run(job) for job in missing.values()]
+        else:
+            expected_misses = self._expected * len(missing) // len(jobs)
+            self._pool = self._pool or self.enter_context(Pool(expected_misses // _JOBS_PER_PROCESS))
+            traced = self._pool.map(_run, list(missing.values()))
+        for key, result in zip(missing, traced, strict=True):
+            results[key] = result
+            self._cache.put(key, result)
+        return [msgspec.msgpack.decode(results[key], type=Outcome) for key in keys]
+
+
+def _run(job: bytes) -> bytes:
+    """Bytes in and out, which cost nothing to pickle."""
+    from catalog.lineage.model import trace_model  # a run that is all cached never loads sqlglot
+
+    return msgspec.msgpack.encode(trace_model(msgspec.msgpack.decode(job, type=Job)))

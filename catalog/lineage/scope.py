@@ -1,0 +1,110 @@
+"""What a name can mean at one place in a query."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import Struct, field
+from sqlglot import exp
+
+from catalog.artifacts.lineage import ColumnRef, Problem, Step
+from catalog.lineage.dialects import Aliases, Dialect
+from catalog.lineage.parents import Parents
+from catalog.lineage.text import Text
+from catalog.lineage.values import Field, Role, Rows, Table, Use, Value, unknown
+
+
+class Context(Struct, eq=False):
+    """What the scopes of one model share."""
+
+    dialect: Dialect
+    text: Text
+    parents: Parents
+    # Queries hold expressions that hold queries; this closes the circle without a circular import.
+    query: Callable[[exp.Expr, "Scope"], Table]
+    evaluate: Callable[[exp.Expr, "Scope"], Value]
+    has_columns_calls: bool
+    problems: dict[Problem, None] = {}
+    required: dict[ColumnRef, None] = {}
+
+    def spelling(self, name: exp.Expr) -> str:
+        return self.dialect.spelling(name.name, bool(name.args.get("quoted")))
+
+    def key(self, name: exp.Expr) -> str:
+        if self.dialect.case_sensitive:
+            return self.spelling(name)
+        return name.name.lower()
+
+    def field(self, name: exp.Expr | str, value: Value) -> Field:
+        """A string is a name that the warehouse supplies, as if unquoted."""
+        spelling = self.dialect.spelling(name, False) if isinstance(name, str) else self.spelling(name)
+        return Field(spelling, self.dialect.key(spelling), value)
+
+    def require(self, value: Value) -> None:
+        """The SQL names this column, so it would fail without it."""
+        if value.carried is not None:
+            self.required[value.carried] = None
+
+    def problem(self, reason: str, node: exp.Expr | None) -> Value:
+        self.problems[Problem(reason, self.text.line(node))] = None
+        return unknown()
+
+    def unsupported(self, what: str, node: exp.Expr) -> Value:
+        return self.problem(f"{what} is not traced", node)
+
+    def need_all_columns(self, table: Table, purpose: str) -> None:
+        for opening in table.openings:
+            reason = f"the columns of {opening.what} are not all known, and {purpose} needs them"
+            self.problems[Problem(reason, opening.line)] = None
+
+
+class Source(Struct, eq=False):
+    """An item of a FROM clause, under the name that qualifies its columns."""
+
+    table: Table
+    qualifiers: Sequence[str] = ()  # the database and schema that may precede that name, in lower case
+
+
+class Scope(Struct, eq=False):
+    context: Context
+    parent: "Scope | None" = None
+    label: str | None = None  # the CTE or subquery that steps are said to be in
+    ctes: dict[str, Table | Callable[[], Table]] = {}
+    sources: dict[str, list[Source]] = {}
+    table: Table = field(default_factory=Table)  # what unqualified names and `*` see
+    rows: Rows = field(default_factory=Rows)
+    windows: dict[str, exp.Window] = {}
+
+    aliases: dict[str, Field] = {}
+    later_aliases: dict[str, exp.Alias] = {}  # not yet resolved, where a dialect lets them be used early
+    precedence: Aliases = Aliases.HIDDEN  # of the clause being resolved
+    grouped: set[Value] = set()
+
+    in_aggregate: bool = False
+    aggregates: int = 0  # how many aggregates and windows this query has used so far
+    aggregated: set[Value] = set()  # the items of its select list that hold one
+    counts_rows: bool = False  # it reads ROWNUM
+    each: int | None = None  # which of the columns that COLUMNS(...) matches is being resolved
+    matched: dict[int, Table] = {}  # by the id of that call
+
+    def child(self, label: str | None = None) -> "Scope":
+        return Scope(self.context, self, label or self.label)
+
+    def chain(self) -> Iterator["Scope"]:
+        scope: Scope | None = self
+        while scope is not None:
+            yield scope
+            scope = scope.parent
+
+    def cte(self, key: str) -> Table | None:
+        for scope in self.chain():
+            if (found := scope.ctes.get(key)) is not None:
+                return found if isinstance(found, Table) else found()
+        return None
+
+    def step(self, node: exp.Expr, last: exp.Expr | None = None) -> Step:
+        return self.context.text.step(self.label, node, last)
+
+    def stepped(self, value: Value, node: exp.Expr) -> Value:
+        return Value(same=(value,), step=self.step(node))
+
+    def use(self, role: Role, value: Value, node: exp.Expr) -> None:
+        self.rows.uses.append(Use(role, value, None if role == "rows" else self.step(node)))

@@ -1,0 +1,101 @@
+"""UNION, INTERSECT and EXCEPT."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from sqlglot import exp
+
+from catalog.lineage.names import row_of
+from catalog.lineage.scope import Scope
+from catalog.lineage.values import Field, Table, Value, opaque, unknown
+
+Column = tuple[Field, list[Value]]  # named by its first branch, with a value from each
+
+
+def combine(node: exp.SetOperation, scope: Scope, on_anchor: Callable[[Table], None] | None = None) -> Table:
+    """`on_anchor` gets the first branch before the others, which in a recursive CTE read it, are resolved."""
+    context = scope.context
+    operations = [node]  # a loop, since the tree is as deep as the union is long
+    while isinstance(left := operations[-1].this, exp.SetOperation) and not _has_clauses(left):
+        operations.append(left)
+    first = context.query(operations[-1].this, scope)
+    if on_anchor:
+        on_anchor(first)
+    columns: list[Column] = [(field, [field.value]) for field in first.fields]
+    branches, compared = [first], 0
+    for operation in reversed(operations):
+        branch = context.query(operation.expression, scope)
+        branches.append(branch)
+        if operation.args.get("by_name"):
+            columns, matched = _by_name(operation, columns, branch, scope)
+        else:
+            matched = _by_position(operation, columns, first, branch, scope)
+        for at, ((_, values), value) in enumerate(zip(columns, matched, strict=True)):
+            if value is not None and isinstance(operation, exp.Except):
+                scope.use("filter", value, _item(operation.expression, at))
+            elif value is not None:
+                values.append(value)
+        if operation.args.get("distinct") or not isinstance(operation, exp.Union):
+            compared = len(branches)
+    scope.rows.inputs += [branch.rows for branch in branches if branch.rows]
+    for branch in branches[:compared]:
+        scope.use("rows", row_of(branch, scope), node)
+    table = Table([Field(f.name, f.key, _either(values), f.named) for f, values in columns], scope.rows)
+    if opening := next((opening for branch in branches for opening in branch.openings), None):
+        table.openings = [opaque(opening.what, opening.line, unknown())]
+    return table
+
+
+def _has_clauses(node: exp.Expr) -> bool:
+    return any(map(node.args.get, ("with_", "order", "limit", "offset")))
+
+
+def _either(values: list[Value]) -> Value:
+    carried = values[0].carried
+    return Value(same=values, carried=carried if all(v.carried == carried for v in values) else None)
+
+
+def _by_position(
+    operation: exp.Expr, columns: list[Column], first: Table, branch: Table, scope: Scope
+) -> list[Value | None]:
+    context = scope.context
+    if first.openings or branch.openings:
+        context.need_all_columns(first, operation.key.upper())
+        context.need_all_columns(branch, operation.key.upper())
+        return [unknown()] * len(columns)
+    if len(branch.fields) != len(columns):
+        reason = f"{operation.key.upper()} has {len(columns)} columns on one side, {len(branch.fields)} on the other"
+        return [context.problem(reason, operation.expression)] * len(columns)
+    # A column that a star carries can't be dropped unless both sides would lose it.
+    ours = Counter(values[0].carried for _, values in columns)
+    theirs = Counter(field.value.carried for field in branch.fields)
+    context.required.update(dict.fromkeys(filter(None, (ours - theirs) + (theirs - ours))))
+    return [field.value for field in branch.fields]
+
+
+def _by_name(
+    operation: exp.SetOperation, columns: list[Column], branch: Table, scope: Scope
+) -> tuple[list[Column], list[Value | None]]:
+    context = scope.context
+    context.need_all_columns(branch, "matching by name")
+    ours = {column[0].key: column for column in columns}
+    theirs = {field.key: field for field in branch.fields}
+    if listed := operation.args.get("on"):
+        keys = [key for name in listed if (key := context.key(name.this)) in ours or key in theirs]
+    elif operation.kind == "INNER":
+        keys = [key for key in ours if key in theirs]
+    else:
+        keys = list(ours) if operation.side == "LEFT" else list(ours | theirs)
+    if branch.openings:
+        theirs = {key: Field(key, key, unknown()) for key in keys} | theirs
+    columns = [ours.get(key) or (theirs[key], []) for key in keys]
+    return columns, [theirs[key].value if key in theirs else None for key in keys]
+
+
+def _item(query: exp.Expr, position: int) -> exp.Expr:
+    """What the right side of EXCEPT selects at a position, or the star that it lies in."""
+    while isinstance(query, exp.Subquery | exp.SetOperation):
+        query = query.this
+    items: list[exp.Expr] = query.expressions or [query]
+    star = next((item for item in items[: position + 1] if item.is_star), None)
+    return star or items[min(position, len(items) - 1)]

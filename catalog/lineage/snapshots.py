@@ -1,0 +1,50 @@
+"""What a materialization does beyond the SQL: a snapshot's added columns, an incremental model's key."""
+
+from catalog.artifacts.lineage import Problem, Step
+from catalog.errors import CatalogError
+from catalog.lineage.jobs import Snapshot
+from catalog.lineage.names import row_of
+from catalog.lineage.scope import Context, Scope
+from catalog.lineage.syntax import parse
+from catalog.lineage.values import Role, Rows, Strength, Table, Use, Value, unknown
+
+
+def configured(sql: str, table: Table, context: Context) -> Value:
+    """An expression from the node's config, over its output. It has no line in the compiled SQL."""
+    known = context.problems
+    context.problems = {}
+    try:
+        scope = Scope(context, table=table)
+        values = [
+            context.evaluate(item, scope) for item in parse(f"select {sql}", context.dialect)[0].expressions
+        ]
+    except CatalogError as error:
+        values, context.problems = [unknown()], {Problem(error.message): None}
+    context.problems = known | {Problem(f"in the config `{sql}`: {p.reason}"): None for p in context.problems}
+    return Value(values, strength=Strength.EXPRESSION)
+
+
+def with_snapshot_columns(table: Table, snapshot: Snapshot, context: Context) -> Table:
+    rows = Rows(inputs=[table.rows] if table.rows else [])
+
+    def used(role: Role, sql: str) -> Value:
+        value = configured(sql, table, context)
+        rows.uses.append(Use(role, value, Step(None, sql, 0)))
+        return value
+
+    key = [used("join", sql) for sql in snapshot.unique_key]
+    if snapshot.check_cols is None:
+        rows.uses.append(Use("filter", row_of(table, Scope(context)), Step(None, "check_cols: all", 0)))
+    for sql in snapshot.check_cols or ():
+        used("filter", sql)
+    changed_at = []  # with none, the time of the run
+    if snapshot.updated_at and snapshot.check_cols == []:
+        changed_at = [used("filter", snapshot.updated_at)]
+    elif snapshot.updated_at:
+        changed_at = [configured(snapshot.updated_at, table, context)]
+    inputs = {"dbt_scd_id": key + changed_at, "dbt_is_deleted": key}
+    added = [
+        context.field(name, Value(inputs.get(purpose, changed_at), strength=Strength.EXPRESSION))
+        for purpose, name in snapshot.added.items()
+    ]
+    return Table(table.fields + added, rows, table.openings)

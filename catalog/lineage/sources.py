@@ -1,0 +1,115 @@
+"""One item of a FROM clause."""
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from catalog.lineage.expressions import evaluate
+from catalog.lineage.generators import function_table, unnested_value, values_table
+from catalog.lineage.names import find_source, resolve
+from catalog.lineage.scope import Scope, Source
+from catalog.lineage.tables import renamed, without_duplicates
+from catalog.lineage.values import Table, Value, opaque
+
+Named = tuple[exp.Expr | None, Source]  # with the name that qualifies its columns, if any does
+
+
+def read_source(node: exp.Expr, scope: Scope, outer: Scope) -> Named:
+    """`scope` holds the items before this one, which only a lateral item may see; `outer` is all else."""
+    context = scope.context
+    alias = node.args.get("alias")
+    name = alias.this if isinstance(alias, exp.TableAlias) else alias
+    inner = node.this if isinstance(node, exp.Lateral | exp.Table | exp.TableFromRows) else node
+    if isinstance(inner, exp.Query | exp.Values) or (isinstance(node, exp.Lateral) and _is_query(inner)):
+        is_lateral = isinstance(node, exp.Lateral) or context.dialect.implicit_lateral
+        around = (scope if is_lateral else outer).child(name.name if name else None)
+        if isinstance(inner, exp.Values):
+            return name, Source(_aliased(values_table(inner, around), alias, scope))
+        query = inner.this if isinstance(inner, exp.Subquery) and inner is node else inner
+        return name, Source(_aliased(context.query(query, around), alias, scope))
+    if isinstance(node, exp.AtIndex | exp.Pivot) or (isinstance(node, exp.Unnest) and _yields_values(scope)):
+        return _navigated(node, scope)
+    if isinstance(node, exp.Table) and isinstance(inner, exp.Identifier | exp.Dot | exp.Var | exp.Literal):
+        parts = node.parts
+        if not isinstance(parts[-1], exp.Func):
+            return _named_table(node, parts, scope)
+    if isinstance(node, exp.Table) and node.args.get("rows_from"):
+        calls = [call.this if isinstance(call, exp.Table) else call for call in node.args["rows_from"]]
+    elif isinstance(inner, exp.Func | exp.Dot | exp.Column | exp.Unnest):
+        calls = [inner]
+    else:
+        value = context.unsupported("this kind of table", node)
+        return name, Source(Table(openings=[opaque("a table", context.text.line(node), value)]))
+    if _yields_values(scope) and isinstance(inner, exp.Unnest):
+        return _navigated(inner, scope, alias)
+    ordinality = node.args.get("ordinality") or (inner and inner.args.get("offset"))
+    table = function_table(calls, alias, ordinality, scope)
+    return name or exp.to_identifier(calls[0].name or calls[0].key), Source(table)
+
+
+def _is_query(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Subquery | exp.Pivot)
+
+
+def _yields_values(scope: Scope) -> bool:
+    return scope.context.dialect.implicit_unnest
+
+
+def _aliased(table: Table, alias: exp.Expr | None, scope: Scope) -> Table:
+    table = renamed(table, alias.args.get("columns") or () if alias else (), scope)
+    dialect = scope.context.dialect
+    return without_duplicates(table, dialect) if dialect.renames_duplicates else table
+
+
+def _named_table(node: exp.Table, parts: list[exp.Expr], scope: Scope) -> Named:
+    context = scope.context
+    alias = node.args.get("alias")
+    name = alias.this if alias and alias.this else parts[-1]
+    is_path = len(parts) > 1 and context.dialect.implicit_unnest
+    if is_path and any(find_source(parts[:1], level) for level in scope.chain()):
+        return name, Source(unnested_value(resolve(parts, scope), name, None, node, scope))
+    stored = tuple(context.spelling(part) for part in parts)
+    qualifiers = [part.lower() for part in stored[:-1]]
+    table = scope.cte(context.key(parts[-1])) if qualifiers in ([], ["recurring"]) else None
+    if table is not None:
+        # Each mention gets fields of its own, so that a self-join's two sides can be told apart.
+        is_repeated = any(
+            s.table.fields is table.fields
+            for level in scope.chain()
+            for ss in level.sources.values()
+            for s in ss
+        )
+        return name, Source(_aliased(_copy(table) if is_repeated else table, alias, scope))
+    line = context.text.line(node)
+    found = context.parents.matches(stored)
+    if len(found) == 1:
+        table = context.parents.table(found[0], line)
+        qualifiers += [part.lower() for part in (found[0].database, found[0].schema) if part]
+    elif found:
+        value = context.problem(f"`{'.'.join(stored)}` may be {' or '.join(r.node for r in found)}", node)
+        table = Table(openings=[opaque(stored[-1], line, value)])
+    elif stored[-1].lower() == "dual" and context.dialect.name != "duckdb":
+        table = Table([context.field("dummy", Value(parts=()))])
+    else:
+        context.parents.unmatched[stored] = None
+        table = context.parents.external(".".join(stored), line)
+    return name, Source(_aliased(table, alias, scope) if alias else table, () if alias else qualifiers)
+
+
+def _copy(table: Table) -> Table:
+    return replace(table, fields=[replace(field) for field in table.fields], index=None)
+
+
+def _navigated(node: exp.Expr, scope: Scope, alias: exp.Expr | None = None) -> Named:
+    """BigQuery's UNNEST, and Redshift's `o.items AS item AT position` with or without UNPIVOT."""
+    item = node.this if isinstance(node, exp.Pivot) else node
+    position = item.expression if isinstance(item, exp.AtIndex) else item.args.get("offset")
+    item = item.this if isinstance(item, exp.AtIndex) else item
+    alias = alias or item.args.get("alias")
+    name = (alias.args.get("columns") or [alias.this])[0] if isinstance(alias, exp.TableAlias) else alias
+    if isinstance(item, exp.Table):
+        array = resolve(item.parts, scope)
+    else:
+        path = item.expressions[0] if isinstance(item, exp.Unnest) else item.unalias()
+        array = evaluate(path, scope)
+    position = position if isinstance(position, exp.Expr) else None
+    return name, Source(unnested_value(array, name, position, node, scope))

@@ -1,0 +1,140 @@
+"""`*` with its modifiers, and DuckDB's COLUMNS(...)."""
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from catalog.lineage.names import find_source, path_of, required_column, resolve
+from catalog.lineage.nested import struct_fields
+from catalog.lineage.patterns import NameTest, Unreadable, like, name_test, regex
+from catalog.lineage.scope import Scope
+from catalog.lineage.values import Field, Table, Value, opaque, unknown
+
+_FILTERS = (exp.Like, exp.ILike, exp.Glob, exp.RegexpFullMatch, exp.SimilarTo, exp.RegexpLike)
+
+
+def is_star(node: exp.Expr) -> bool:
+    kind = type(node)
+    if kind is exp.Column:
+        return type(node.args["this"]) is exp.Star
+    if kind is exp.Dot:
+        return type(node.expression) is exp.Star
+    if kind in _FILTERS or kind in (exp.Not, exp.Escape):
+        return is_star(node.this)
+    return kind is exp.Star
+
+
+def expand_star(node: exp.Expr, scope: Scope) -> Table:
+    if isinstance(node, exp.Star):
+        star, table = node, scope.table
+    elif isinstance(node, exp.Column):
+        star, table = node.this, _qualified(node, scope)
+    elif isinstance(node, exp.Dot):
+        star, table = node.expression, _fields_of(scope.context.evaluate(node.this, scope), node, scope)
+    else:  # `* like 'a%'`
+        inner = node.this
+        while not isinstance(inner, exp.Star | exp.Column | exp.Dot):
+            inner = inner.this
+        return _filtered(expand_star(inner, scope), node, scope)
+    return _modified(table, star, scope) if any(star.args.values()) else table
+
+
+def matched_columns(node: exp.Expr, scope: Scope) -> Table:
+    """What one COLUMNS(...) call stands for."""
+    if id(node) not in scope.matched:
+        argument = node.this
+        if is_star(argument):
+            table = expand_star(argument, scope)
+        elif isinstance(argument, exp.Array) and all(item.is_string for item in argument.expressions):
+            wanted = {required_column(scope.table, item, scope) for item in argument.expressions}
+            table = Table([field for field in scope.table.fields if field in wanted])
+            table.fields += wanted.difference(table.fields)
+        else:
+            table = _filtered(scope.table, argument, scope)
+        scope.context.need_all_columns(table, "COLUMNS")
+        if len(table.fields) == 1:  # to match nothing is an error
+            scope.context.require(table.fields[0].value)
+        scope.matched[id(node)] = table
+    return scope.matched[id(node)]
+
+
+def without(table: Table, names: list[exp.Expr], scope: Scope) -> Table:
+    dropped, keys = set(), set()
+    for name in names:
+        owner, path = _owner(table, name, scope)
+        key = scope.context.key(path[0])
+        if len(path) > 1:  # Spark drops a struct's field, and keeps the column
+            required_column(owner, path[0], scope)
+            continue
+        for field in owner.find(key) or [required_column(owner, path[0], scope)]:
+            scope.context.require(field.value)
+            dropped.add(field)
+        keys.add(key)
+    openings = [replace(opening, excluded=opening.excluded | keys) for opening in table.openings]
+    return Table([field for field in table.fields if field not in dropped], openings=openings)
+
+
+def _qualified(node: exp.Column, scope: Scope) -> Table:
+    path = path_of(node)[:-1]
+    for level in scope.chain():
+        if source := find_source(path, level):
+            return source.table
+    return _fields_of(resolve(path, scope), node, scope)
+
+
+def _fields_of(value: Value, node: exp.Expr, scope: Scope) -> Table:
+    step = scope.step(node)
+    fields = struct_fields(value, scope.context.dialect)
+    if not fields:
+        return Table(openings=[opaque(f"`{step.sql}`", step.line, Value([value], step=step))])
+    return Table([replace(field, value=Value(same=[field.value], step=step)) for field in fields])
+
+
+def _owner(table: Table, name: exp.Expr, scope: Scope) -> tuple[Table, list[exp.Expr]]:
+    """The table that a modifier's name is a column of, and the name without that table."""
+    path = path_of(name) if isinstance(name, exp.Column) else [name]
+    source = find_source(path[:-1], scope) if len(path) > 1 else None
+    return (source.table, path[-1:]) if source else (table, path)
+
+
+def _modified(table: Table, star: exp.Expr, scope: Scope) -> Table:
+    context = scope.context
+    if pattern := star.args.get("ilike"):
+        table = _keep(table, like(pattern.name, ignore_case=True, escape="\\"), scope)
+    table = without(table, star.args.get("except_") or [], scope)
+    replacements, renames = star.args.get("replace") or [], star.args.get("rename") or []
+    if not all(isinstance(item, exp.Alias) for item in replacements + renames):
+        return _unreadable("this modifier of `*`", star, scope)
+    changed: dict[Field, Field] = {}
+    for item in replacements:
+        old = required_column(table, item.args["alias"], scope)
+        changed[old] = replace(old, value=_replacement(item, scope))
+    for item in renames:
+        owner, path = _owner(table, item.this, scope)
+        old = required_column(owner, path[0], scope)
+        changed[old] = context.field(item.args["alias"], changed.get(old, old).value)
+    keys = {field.key for field in changed}
+    fields = [changed.pop(field, field) for field in table.fields] + list(changed.values())
+    return Table(fields, openings=[replace(o, excluded=o.excluded | keys) for o in table.openings])
+
+
+def _replacement(item: exp.Alias, scope: Scope) -> Value:
+    value = scope.context.evaluate(item.this, scope)
+    return value if isinstance(item.this, exp.Column) and value.carried else scope.stepped(value, item)
+
+
+def _filtered(table: Table, condition: exp.Expr, scope: Scope) -> Table:
+    try:
+        return _keep(
+            table, regex(condition.name).search if condition.is_string else name_test(condition), scope
+        )
+    except Unreadable:
+        return _unreadable("this way of choosing columns", condition, scope)
+
+
+def _keep(table: Table, test: NameTest, scope: Scope) -> Table:
+    return Table([field for field in table.fields if test(field.name)], openings=table.openings)
+
+
+def _unreadable(what: str, node: exp.Expr, scope: Scope) -> Table:
+    scope.context.unsupported(what, node)
+    return Table(openings=[opaque("a star", scope.context.text.line(node), unknown())])

@@ -1,0 +1,122 @@
+"""Reading a resolved query's graph out as the records of `lineage.json`."""
+
+from catalog.artifacts.lineage import ColumnLineage, ColumnRef, IndirectUse, Kind, NodeLineage, OtherUse, Step
+from catalog.lineage.scope import Context
+from catalog.lineage.values import Field, Rows, Strength, Table, Use, Value
+
+_KINDS: dict[Strength, Kind] = {
+    Strength.AGGREGATE: "aggregate",
+    Strength.WINDOW: "window",
+    Strength.UNKNOWN: "unknown",
+}
+
+
+def summarize(table: Table, context: Context) -> NodeLineage:
+    walk = _Walk(table.rows)
+    columns = {field.name: walk.column(field) for field in table.fields}
+    indirect: dict[IndirectUse, None] = {}
+    shaping: dict[ColumnRef, None] = {}
+    for use, sources in walk.uses():
+        if use.role == "rows" or use.step is None:
+            shaping.update(sources)
+        else:
+            sql, line = use.step.sql, use.step.line
+            indirect.update(
+                {IndirectUse(s.node, s.column, use.role, sql, line, s.relation): None for s in sources}
+            )
+    reported = {source for column in columns.values() for source in column.sources}
+    reported.update(ColumnRef(use.node, use.column, use.relation) for use in indirect)
+    return NodeLineage(
+        status="partial" if context.problems else "complete",
+        problems=sorted(context.problems, key=lambda problem: problem.line or 0),
+        columns=columns,
+        indirect=sorted(indirect, key=lambda use: use.line),
+        other_uses=[
+            OtherUse(ref.node, ref.column, "rows" if ref in shaping else "unused", ref.relation)
+            for ref in shaping | context.required
+            if ref not in reported
+        ],
+        shapes_rows=list(shaping),
+        required=list(context.required),
+    )
+
+
+class _Walk:
+    """Only what the output reaches counts: an unused CTE's filter decides nothing."""
+
+    def __init__(self, rows: Rows | None) -> None:
+        self._rows = [rows] if rows else []
+        self._sources: dict[Value, dict[ColumnRef, None]] = {}
+
+    def column(self, field: Field) -> ColumnLineage:
+        if origin := field.value.origin:
+            sources, steps, strength = [origin], [], Strength.COPY
+        else:
+            sources, steps, strength = self._trace(field.value)
+        kind = _KINDS.get(strength)
+        if kind is None and not sources:
+            kind = "constant"
+        elif kind is None and (steps or strength):
+            kind = "expression"
+        elif kind is None:
+            name = field.name.lower()
+            kind = "passthrough" if all(source.column.lower() == name for source in sources) else "rename"
+        return ColumnLineage(kind=kind, sources=sources, steps=steps)
+
+    def uses(self) -> list[tuple[Use, dict[ColumnRef, None]]]:
+        found, seen = [], set()
+        while self._rows:
+            uses = []
+            while self._rows:
+                if (rows := self._rows.pop()) not in seen:
+                    seen.add(rows)
+                    self._rows += rows.inputs
+                    uses += reversed(rows.uses)
+            # Earlier CTEs first, so that each walk stops at a value whose sources are already known.
+            found += [(use, self._sources_of(use.value)) for use in reversed(uses)]
+        return found
+
+    def _trace(self, root: Value) -> tuple[list[ColumnRef], list[Step], Strength]:
+        """Depth first, so that each step comes after those that feed it."""
+        sources: dict[ColumnRef, None] = {}
+        steps: dict[Step, None] = {}
+        strength, seen = Strength.COPY, set()
+        waiting: list[Value | Step] = [root]
+        while waiting:
+            value = waiting.pop()
+            if isinstance(value, Step):
+                steps[value] = None
+            elif value.origin:
+                sources[value.origin] = None
+            elif value not in seen:
+                seen.add(value)
+                if value.strength > strength:
+                    strength = value.strength
+                if value.step:
+                    waiting.append(value.step)
+                waiting += reversed(self._inputs(value))
+        return list(sources), list(steps), strength
+
+    def _sources_of(self, root: Value) -> dict[ColumnRef, None]:
+        sources: dict[ColumnRef, None] = {}
+        waiting, seen, named = [root], set(), []
+        while waiting:
+            value = waiting.pop()
+            if value.origin:
+                sources[value.origin] = None
+            elif value in self._sources:
+                sources.update(self._sources[value])
+            elif value not in seen:
+                seen.add(value)
+                inputs = self._inputs(value)
+                if len(inputs) == 1 and len(named) == len(seen) - 1:
+                    named.append(inputs[0])  # the root has just these sources, so they are this one's too
+                waiting += reversed(inputs)
+        self._sources.update(dict.fromkeys([root, *named], sources))
+        return sources
+
+    def _inputs(self, value: Value) -> list[Value]:
+        if value.rows:
+            self._rows.append(value.rows)
+        inputs = [*value.same, *value.inputs]
+        return inputs + [field.value for field in value.parts] if value.parts else inputs

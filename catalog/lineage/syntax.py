@@ -1,0 +1,61 @@
+"""SQL to a tree that is faithful to what the author wrote."""
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import ParseError, TokenError
+from sqlglot.tokens import Token, TokenType
+
+from catalog.errors import CatalogError
+from catalog.lineage.dialects import Dialect
+from catalog.lineage.repairs import repair
+from catalog.lineage.text import Text
+
+# The compiled parser recurses on the C stack, where an overflow would end the process.
+_MAX_DEPTH = 150
+# It also backtracks, for some nestings exponentially. Honest SQL needs about one node a token.
+_NODES_PER_TOKEN = 40
+_QUERIES = (exp.Query, exp.Pivot, exp.Values)
+
+
+def parse(sql: str, dialect: Dialect) -> tuple[exp.Expr, Text]:
+    grammar = sqlglot.Dialect.get_or_raise(dialect.name)
+    try:
+        tokens = repair(grammar.tokenize(sql), sql, dialect)
+    except TokenError as error:
+        line = None if error.start is None else sql.count("\n", 0, error.start) + 1
+        raise CatalogError("the SQL has a string, name or comment that never ends", line=line) from None
+    text = Text(sql, tokens)
+    if text.depth > _MAX_DEPTH:
+        raise CatalogError(f"the SQL nests more than {_MAX_DEPTH} brackets deep")
+    _mark(tokens)
+    try:
+        statements = grammar.parser(max_nodes=_NODES_PER_TOKEN * len(tokens) + 10_000).parse(tokens, sql)
+    except ParseError as error:
+        detail = error.errors[0] if error.errors else {}
+        near = f" near `{detail['highlight'][:40]}`" if detail.get("highlight") else ""
+        raise CatalogError(f"the SQL could not be parsed{near}", line=detail.get("line")) from None
+    queries = [statement for statement in statements if isinstance(statement, _QUERIES)]
+    if len(queries) != 1:
+        raise CatalogError(f"the SQL holds {len(queries) or 'no'} queries, where one was expected")
+    return queries[0], text
+
+
+def _mark(tokens: list[Token]) -> None:
+    """Comments are the one thing that passes from tokens to nodes, so ours replace the author's.
+
+    Left to itself sqlglot rewrites function calls for translation, dropping or repeating arguments and
+    taking columns for date parts. Its `anonymous` comment keeps a call as it was written.
+    """
+    closer, opener, select = TokenType.R_PAREN, TokenType.L_PAREN, TokenType.SELECT
+    callers = []
+    for at, token in enumerate(tokens):
+        type_ = token.token_type
+        if token.comments:
+            token.comments = []
+        if type_ is opener:
+            callers.append(tokens[at - 1].text)
+        elif type_ is closer:
+            if callers and callers.pop().lower() not in ("columns", "table"):
+                token.comments = [exp.SQLGLOT_ANONYMOUS]
+        elif type_ is select:
+            token.comments = [str(at)]

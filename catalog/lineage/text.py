@@ -1,0 +1,244 @@
+"""The author's own text for a node of the tree.
+
+sqlglot keeps the position of little but names and literals. From any one of those we climb out of the
+brackets around it to the level of its clause, then widen to the nearest commas or keywords.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+
+from sqlglot import exp
+from sqlglot.tokens import Token
+from sqlglot.tokens import TokenType as T
+
+from catalog.artifacts.lineage import Step
+
+_OPENERS = frozenset({T.L_PAREN, T.L_BRACKET, T.L_BRACE, T.CASE})
+_CLOSERS = frozenset({T.R_PAREN, T.R_BRACKET, T.R_BRACE, T.END})
+_STRUCTURAL = _OPENERS | _CLOSERS | {T.SELECT, T.JOIN, T.UNION, T.BETWEEN, T.AND, T.STRUCT, T.ARRAY}
+# Brackets hold clauses, not an expression, if they follow or start with one of these.
+_BEFORE_CLAUSES = frozenset({T.PIVOT, T.UNPIVOT, T.MATCH_RECOGNIZE, T.MATCH_CONDITION})
+_FIRST_OF_CLAUSES = frozenset({T.FROM, T.PIVOT, T.UNPIVOT, T.VALUES})
+_STARTS = frozenset(
+    {T.COMMA, T.SELECT, T.FROM, T.JOIN, T.ON, T.USING, T.WHERE, T.PREWHERE, T.GROUP_BY, T.HAVING, T.QUALIFY}
+    | {T.ORDER_BY, T.PARTITION_BY, T.CONNECT_BY, T.SORT_BY, T.CLUSTER_BY, T.DISTRIBUTE_BY, T.FOR}
+    | {T.LATERAL, T.APPLY, T.UNION, T.SEMICOLON, T.PIPE_GT, T.ORDER_SIBLINGS_BY}
+)
+# These end an item, but are also names of columns or functions.
+_MAY_END = frozenset(
+    {T.LEFT, T.RIGHT, T.INNER, T.FULL, T.CROSS, T.OUTER, T.NATURAL, T.ASOF, T.POSITIONAL, T.SEMI, T.ANTI}
+    | {T.LIMIT, T.OFFSET, T.FETCH, T.WINDOW, T.EXCEPT, T.INTERSECT, T.INTO, T.STRAIGHT_JOIN}
+    | {T.PIVOT, T.UNPIVOT}
+)
+_BEFORE_OPERAND = frozenset(
+    {T.DOT, T.PLUS, T.DASH, T.SLASH, T.DPIPE, T.EQ, T.NEQ, T.LT, T.LTE, T.GT, T.GTE, T.MOD, T.COLON}
+    | {T.AND, T.OR, T.NOT, T.LIKE, T.BETWEEN, T.ALIAS}
+)
+Span = tuple[int, int]  # the first and last token
+
+
+class Text:
+    def __init__(self, sql: str, tokens: list[Token]) -> None:
+        """`syntax.parse` marks each SELECT token with its index, and sqlglot hands that to the node."""
+        self._sql = sql
+        self._tokens = tokens
+        self._types = [token.token_type for token in tokens]
+        self._starts = [token.start for token in tokens]
+        self._newlines = [match.start() for match in re.finditer("\n", sql)]
+        self._brackets: list[int] = []
+        self._inside: list[int] = []  # the opener that is open after each bracket; -1 for none
+        self._partner: dict[int, int] = {}
+        self._clause_levels = {-1}
+        self._range_ands: set[int] = set()  # those of BETWEEN
+        self._spans: dict[int, Span] = {}
+        self.depth = 0
+        self._match_brackets()
+
+    def step(self, scope: str | None, node: exp.Expr, last: exp.Expr | None = None) -> Step:
+        """The item of a clause that `node` is or lies in, without its alias; or the items up to `last`."""
+        span = self._item(node)
+        if span is None:  # only what sqlglot made up has no position at all
+            return Step(scope, node.sql(comments=False), self.line(node) or 1)
+        first, end = span
+        if isinstance(node, exp.Alias | exp.Aliases):
+            first, end = self._without_alias(node, first, end)
+        if self._types[first - 1] == T.USING and self._types[first] == T.L_PAREN:
+            first -= 1
+        return self._step(scope, first, (self._item(last) or span)[1] if last else end)
+
+    def natural_join(self, scope: str | None, join: exp.Join) -> Step:
+        end = first = max((self._item(join.this) or (1, 1))[0] - 1, 0)
+        while first and self._types[first] != T.NATURAL:
+            first -= 1
+        return self._step(scope, first, end)
+
+    def line(self, node: exp.Expr | None) -> int | None:
+        while node is not None:
+            if (anchor := self._anchor(node)) is not None:
+                return self.line_at(self._starts[anchor[0]])
+            node = node.parent
+        return None
+
+    def line_at(self, offset: int) -> int:
+        return bisect_left(self._newlines, offset) + 1
+
+    def _step(self, scope: str | None, first: int, last: int) -> Step:
+        start = self._starts[first]
+        return Step(scope, self._sql[start : self._tokens[last].end + 1], self.line_at(start))
+
+    def _match_brackets(self) -> None:
+        types, stack, ranges = self._types, [-1], set()
+        for at in [at for at, type_ in enumerate(types) if type_ in _STRUCTURAL]:
+            type_ = types[at]
+            if type_ in _OPENERS:
+                if type_ == T.CASE and types[at - 1] in (T.DOT, T.ALIAS):
+                    continue
+                stack.append(at)
+                self.depth = max(self.depth, len(stack))
+                if types[at - 1] in _BEFORE_CLAUSES or self._type(at + 1) in _FIRST_OF_CLAUSES:
+                    self._clause_levels.add(at)
+            elif type_ in _CLOSERS:
+                if len(stack) == 1 or (
+                    type_ == T.END and (types[stack[-1]] != T.CASE or types[at - 1] == T.DOT)
+                ):
+                    continue
+                opener = stack.pop()
+                self._partner[opener], self._partner[at] = at, opener
+            else:
+                if type_ == T.BETWEEN:
+                    ranges.add(stack[-1])
+                elif type_ == T.AND:
+                    if stack[-1] in ranges:
+                        ranges.remove(stack[-1])
+                        self._range_ands.add(at)
+                elif type_ in (T.STRUCT, T.ARRAY):
+                    self._match_angles(at + 1)
+                elif type_ != T.UNION:
+                    self._clause_levels.add(stack[-1])
+                continue
+            self._brackets.append(at)
+            self._inside.append(stack[-1])
+
+    def _match_angles(self, opener: int) -> None:
+        """The commas of `struct<a int, b int>` separate no items."""
+        if self._type(opener) == T.LT:
+            depth = 0
+            for at in range(opener, len(self._types)):
+                depth += (self._types[at] == T.LT) - (self._types[at] == T.GT)
+                if not depth:
+                    self._partner[opener], self._partner[at] = at, opener
+                    return
+
+    def _type(self, at: int) -> T | None:
+        return self._types[at] if 0 <= at < len(self._types) else None
+
+    def _opener(self, at: int) -> int:
+        before = bisect_left(self._brackets, at)
+        return self._inside[before - 1] if before else -1
+
+    def _anchor(self, node: exp.Expr) -> tuple[int, bool] | None:
+        """The index of one of the node's tokens, and whether that lies in a query nested in it."""
+        waiting = [node]
+        for current in waiting:
+            if type(current) is exp.Select and current.comments and current.comments[0].isdigit():
+                return int(current.comments[0]), True
+            if (start := current.meta_get("start")) is not None:
+                at = bisect_right(self._starts, start) - 1
+                select = current.parent_select if current is not node else None
+                return at, select is not None and any(select is seen for seen in waiting)
+            waiting.extend(current.iter_expressions())
+        return None
+
+    def _item(self, node: exp.Expr) -> Span | None:
+        span = self._spans.get(id(node))
+        if span is None and (at := self._token_in_clause(node)) is not None:
+            span = self._spans[id(node)] = self._widen(at, type(node.parent) is exp.And)
+        return span
+
+    def _token_in_clause(self, node: exp.Expr) -> int | None:
+        if type(node) is exp.Alias and (start := node.args["alias"].meta_get("start")) is not None:
+            return bisect_right(self._starts, start) - 1
+        anchor = self._anchor(node)
+        if anchor is None:
+            return self._token_after_neighbour(node)
+        at, is_nested = anchor
+        if is_nested:
+            at = max(self._opener(at), 0)
+        while (opener := self._opener(at)) not in self._clause_levels:
+            at = opener
+        return at
+
+    def _token_after_neighbour(self, node: exp.Expr) -> int | None:
+        """An item such as `null` has no position, but follows something that has."""
+        select = node.parent
+        if not isinstance(select, exp.Select) or node.index is None:
+            return None
+        if node.index:
+            previous = self._item(select.expressions[node.index - 1])
+            return min(previous[1] + 2, len(self._types) - 1) if previous else None
+        anchor = self._anchor(select)
+        return self._after_modifiers(anchor[0] + 1) if anchor and anchor[1] else None
+
+    def _widen(self, at: int, is_conjunct: bool) -> Span:
+        types, partner = self._types, self._partner
+        first, last = at, max(at, partner.get(at, at))
+        while first and partner.get(first - 1, 0) < first and not self._divides(first - 1, is_conjunct):
+            first = partner.get(first - 1, first - 1)
+        while (
+            (following := last + 1) < len(types)
+            and partner.get(following, following) >= following
+            and not self._divides(following, is_conjunct)
+            and not self._ends(following)
+        ):
+            last = partner.get(following, following)
+        return min(self._after_modifiers(first), at), last
+
+    def _divides(self, at: int, is_conjunct: bool) -> bool:
+        type_ = self._types[at]
+        if type_ in _STARTS:
+            before = self._type(at - 1)
+            is_comparison = type_ == T.FROM and before == T.DISTINCT and self._type(at - 2) in (T.IS, T.NOT)
+            return not is_comparison and before not in (T.DOT, T.COLON)
+        if type_ == T.AND:
+            return is_conjunct and at not in self._range_ands
+        return type_ == T.WITH and self._tokens[at - 1].text.lower() == "start"
+
+    def _ends(self, at: int) -> bool:
+        type_, before, after = self._types[at], self._types[at - 1], self._type(at + 1)
+        if type_ == T.VAR:
+            word = self._tokens[at].text.lower()
+            if word == "start":
+                return after == T.WITH
+            return (
+                word in ("measures", "one", "pattern")
+                and self._types[self._opener(at) - 1] == T.MATCH_RECOGNIZE
+            )
+        if type_ not in _MAY_END or before in _BEFORE_OPERAND:
+            return False
+        return after != T.L_PAREN or (type_ not in (T.LEFT, T.RIGHT) and before != T.STAR)
+
+    def _after_modifiers(self, at: int) -> int:
+        """Past whatever comes between a keyword and its first item."""
+        before = self._type(at - 1)
+        if before == T.ON and self._type(at - 2) == T.DISTINCT and self._type(at) == T.L_PAREN:
+            return self._partner[at] + 1
+        if before == T.PIPE_GT or (before == T.LATERAL and self._type(at) == T.VIEW):
+            return at + 1 + (self._type(at + 1) == T.OUTER)
+        while before == T.SELECT:
+            type_ = self._type(at)
+            if type_ in (T.HINT, T.DISTINCT, T.ALL):
+                at += 1
+            elif type_ in (T.TOP, T.ON, T.ALIAS):
+                at = self._partner.get(at + 1, at + 1) + 1
+            else:
+                break
+        return at
+
+    def _without_alias(self, node: exp.Expr, first: int, last: int) -> Span:
+        if isinstance(node, exp.Aliases):
+            last = self._partner.get(last, last)
+        elif node.args["alias"].meta_get("start") == self._starts[first] and first < last:
+            return first + 2, last  # `name: expression`, `name = expression`, `name as condition`
+        elif node.args["alias"].meta_get("start") not in (self._starts[last], None):
+            last = bisect_right(self._starts, node.args["alias"].meta["start"]) - 1
+        return first, max(first, last - 1 - (self._types[last - 1] == T.ALIAS))
