@@ -5,7 +5,7 @@
 "use strict";
 Catalog.graph.card = (() => {
   const { palette, count, subtitleOf } = Catalog.graph;
-  const { svg, classes, measure, shorten } = Catalog.graph.shapes;
+  const { svg, button, classes, measure, shorten } = Catalog.graph.shapes;
   const [HEADER, ROW, PADDING, CORNER] = [46, 24, 12, 7];
   const [NARROWEST, WIDEST, WIDEST_TYPE, BADGE, SIGN] = [136, 320, 96, 22, 20];
   const ROWS_AT_FIRST = 24;
@@ -53,8 +53,7 @@ Catalog.graph.card = (() => {
       ...Object.entries(box.unseen ?? {}).map(([side, amount]) => amount > 0 && stub(box, side, amount)),
     ];
     const targets = buttons.filter(Boolean).map(({ action, column, label, area, attributes, content }) => {
-      const button = { role: "button", tabindex: -1, "aria-label": label, ...attributes };
-      const element = svg("g", button, svg("rect", { class: "area", rx: 6, ...area }), content);
+      const element = button(label, attributes, svg("rect", { class: "area", rx: 6, ...area }), content);
       return { action, node: node.id, column, element, box: { x, width, y: y + area.y, height: area.height } };
     });
     const marks = classes({ ...box.marks, unlisted: node.hidden });
@@ -82,7 +81,6 @@ Catalog.graph.card = (() => {
       area: { y: 0, width, height: HEADER },
       attributes: { class: "header", "aria-pressed": Boolean(marks.picked) },
       content: [
-        svg("title", {}, label),
         svg("text", { class: "title", x: PADDING, y: 20 }, shorten(node.title, "title", room - signWidth(node))),
         svg("rect", { class: "dot", x: PADDING, y: 28, width: 7, height: 7, rx: 2 }),
         svg("text", { class: "note", x: PADDING + 11, y: 35.5 }, subtitle),
@@ -97,7 +95,6 @@ Catalog.graph.card = (() => {
     area: { x: width - toggleWidth(node) - 2, y: 22, width: toggleWidth(node), height: 22 },
     attributes: { class: "toggle", "aria-expanded": isOpen },
     content: [
-      svg("title", {}, `${isOpen ? "Hide" : "Show"} the columns`),
       svg("text", { class: "note end", x: width - 22, y: 35.5 }, String(node.columns)),
       svg("path", { class: "chevron", d: `M${width - 18} ${isOpen ? "33.5l3.5-3.5 3.5 3.5" : "30l3.5 3.5 3.5-3.5"}` }),
     ],
@@ -110,11 +107,10 @@ Catalog.graph.card = (() => {
     return {
       action: "pick",
       column: name,
-      label: `${name} in ${box.node.title}`,
+      label: [`${name} in ${box.node.title}`, column.type?.toLowerCase(), badge].filter(Boolean).join(", "),
       area: rowArea(box, index),
       attributes: { class: `row ${classes(marks)}`, "aria-pressed": Boolean(marks.picked) },
       content: [
-        short !== name && svg("title", {}, name),
         badge && svg("text", { class: `key ${badge}`, x: PADDING, y: y - 0.5 }, badge),
         svg("text", { class: "label", x: PADDING + box.indent, y }, short),
         svg("text", { class: "note end", x: box.width - PADDING, y }, type),
@@ -143,10 +139,7 @@ Catalog.graph.card = (() => {
       label,
       area: { x, y: HEADER - 15, width, height: 17, rx: 8.5 },
       attributes: { class: "stub" },
-      content: [
-        svg("title", {}, label),
-        svg("text", { class: "note middle", x: x + width / 2, y: HEADER - 2.5 }, `+${amount}`),
-      ],
+      content: svg("text", { class: "note middle", x: x + width / 2, y: HEADER - 2.5 }, `+${amount}`),
     };
   }
 

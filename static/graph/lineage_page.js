@@ -29,7 +29,9 @@ Catalog.page("graph", (main, signal) => {
     // A link to a column asks for its path, which brings its own nodes.
     const usual = selected || (state.column && !state.pick) ? 0 : STEPS_AROUND_A_NODE;
     const [up, down] = [view.steps("up", usual), view.steps("down", usual)];
-    const around = centre ? upstream(centre, up).union(downstream(centre, down)) : new Set(project.nodes.filter(isWorthShowing));
+    const around = centre
+      ? upstream(centre, up).union(downstream(centre, down))
+      : new Set(project.nodes.filter(isWorthShowing));
     const control = (steps) => (!centre ? null : steps === Infinity ? "all" : steps);
     const nodes = around.union(view.also);
     // A card that a column's path brought in stays when it is picked, and so does its way to the centre.
@@ -62,7 +64,8 @@ Catalog.page("graph", (main, signal) => {
     const path =
       picked && state.column && (await columnPath.trace(project, picked, state.column, state.indirect !== "hidden"));
     const wanted = path ? withPath(view, scope.nodes, path) : scope.nodes;
-    if (!wanted.size) throw new Problem(state.exclude ? `Excluding “${state.exclude}” leaves nothing.` : "Every node is hidden.");
+    if (!wanted.size)
+      throw new Problem(state.exclude ? `Excluding “${state.exclude}” leaves nothing.` : "Every node is hidden.");
     // In the project's order, so that the same nodes are always laid out the same way.
     const nodes = new Set(project.nodes.filter((node) => wanted.has(node)));
 

@@ -3,7 +3,7 @@
 "use strict";
 Catalog.graph.drawOverview = (() => {
   const { folders, count, number } = Catalog.graph;
-  const { svg, classes, shorten, measure, route, rectangles, overlap } = Catalog.graph.shapes;
+  const { svg, button, classes, shorten, measure, route, rectangles, overlap } = Catalog.graph.shapes;
   const { connect } = Catalog.graph.targets;
   const { TILE, HEADING, PADDING } = folders;
   const NAMED_FROM = 0.5; // the scale at which a name can be read
@@ -63,10 +63,9 @@ Catalog.graph.drawOverview = (() => {
     const { x, y, width, title, nodes } = block;
     const amount = number(nodes.length);
     const label = `${title}, ${count(nodes.length, "node")}`;
-    const element = svg(
-      "g",
-      { class: "heading", role: "button", tabindex: -1, "aria-label": label },
-      svg("title", {}, label),
+    const element = button(
+      label,
+      { class: "heading" },
       svg("rect", { class: "area", x, y, width, height: HEADING * unit, rx: 5 * unit }),
       svg(
         "text",

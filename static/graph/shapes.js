@@ -17,6 +17,10 @@ Catalog.graph.shapes = (() => {
     return made;
   }
 
+  /** Its title is both its accessible name and its tooltip. The stage decides which button the Tab key stops at. */
+  const button = (title, attributes, ...children) =>
+    svg("g", { role: "button", tabindex: -1, ...attributes }, svg("title", {}, title), ...children);
+
   /** The names that are true, as a class attribute. */
   const classes = (flags) =>
     Object.keys(flags)
@@ -64,5 +68,5 @@ Catalog.graph.shapes = (() => {
 
   const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
-  return { svg, classes, loadFont, measure, shorten, route, rectangles, overlap };
+  return { svg, button, classes, loadFont, measure, shorten, route, rectangles, overlap };
 })();

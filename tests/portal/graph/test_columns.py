@@ -18,7 +18,7 @@ def test_a_link_runs_between_its_two_rows(viewer):
     ends = line.evaluate("""line => [0, line.getTotalLength()]
         .map(at => line.getPointAtLength(at).matrixTransform(line.getScreenCTM()).y)""")
     for y, row in zip(ends, ["cents in app.raw_orders", "amount in stg_orders"], strict=True):
-        box = viewer.page.get_by_role("button", name=row, exact=True).bounding_box()
+        box = viewer.button(row).bounding_box()
         assert y == pytest.approx(box["y"] + box["height"] / 2, abs=1)
 
 

@@ -13,7 +13,7 @@ def test_a_large_project_is_shown_by_folder_in_the_order_of_its_layers(viewer):
     headings = viewer.open().page.locator(".heading")
     assert viewer.cards() == set()
     by_position = sorted(headings.all(), key=lambda heading: heading.bounding_box()["x"])
-    assert [heading.get_attribute("aria-label") for heading in by_position] == [
+    assert [heading.locator("title").text_content() for heading in by_position] == [
         "staging, 200 nodes",
         "intermediate, 200 nodes",
         "marts, 200 nodes",

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.portal.graph.projects import Project
 from tests.portal.graph.viewing import Viewer
 
 
@@ -43,3 +44,16 @@ def test_a_table_without_relationships_says_so(viewer):
 def test_a_project_without_relationships_says_where_they_come_from(page, sprawling_site):
     Viewer(page, sprawling_site).open("erd.html")
     expect(page.get_by_role("alert")).to_contain_text("relationships tests")
+
+
+def test_of_too_many_tables_the_most_connected_are_drawn(page, make_site):
+    project = Project()
+    pairs = [(f"child_{number}", f"parent_{number}") for number in range(80)]
+    pairs += [(f"spoke_{number}", "hub") for number in range(5)]
+    for name in dict.fromkeys(name for pair in pairs for name in pair):
+        project.model(name, ["id"], "select 1 as id")
+    for child, parent in pairs:
+        project.test("relationships", child, "id", to=parent, field="id")
+    viewer = Viewer(page, make_site(project.artifacts)).open("erd.html")
+    assert {f"hub > spoke_{number}" for number in range(5)} <= viewer.links()
+    expect(viewer.status).to_contain_text("150 of 166 tables")

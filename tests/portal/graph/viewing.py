@@ -1,5 +1,6 @@
 """The viewer as a test drives it."""
 
+import re
 from urllib.parse import parse_qsl, urlencode
 
 
@@ -17,10 +18,13 @@ class Viewer:
         self.page.wait_for_selector(".graph[aria-busy=false]")
         return self
 
+    def button(self, label):
+        """A button in the drawing, by its name up to the first comma."""
+        name = re.compile(f"^{re.escape(label)}(,|$)")
+        return self.page.locator(".graph-canvas").get_by_role("button", name=name)
+
     def click(self, label):
-        """Presses the button of that name; a card's name goes on after a comma."""
-        named = f'[role=button]:is([aria-label="{label}"], [aria-label^="{label}, "])'
-        self.page.locator(named).click(position={"x": 10, "y": 6})
+        self.button(label).click(position={"x": 10, "y": 6})
         return self.settled()
 
     def choose(self, control, value):
@@ -45,7 +49,7 @@ class Viewer:
         return {_short(id_) for id_ in self._each(f".node{having}", "each.dataset.id")}
 
     def rows(self, having=""):
-        return self._each(f".row[aria-pressed]{having}", "each.ariaLabel")
+        return self._each(f".row[aria-pressed]{having}", "each.firstChild.textContent.split(',')[0]")
 
     def links(self, having=""):
         pairs = self._each(f".link{having}", "`${each.dataset.from} ${each.dataset.to}`")
@@ -58,7 +62,7 @@ class Viewer:
         return self.card(name).locator(".body").bounding_box()
 
     def focused(self):
-        return self.page.evaluate("document.activeElement.ariaLabel").partition(",")[0]
+        return re.search(r'"([^,"]*)', self.page.locator(":focus").aria_snapshot())[1]
 
     def state(self):
         return dict(parse_qsl(self.page.url.partition("?")[2]))
