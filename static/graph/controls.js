@@ -6,6 +6,7 @@ Catalog.graph.makeControls = (form, project, { change, restart }) => {
   const { select, exclude } = form.elements;
   const button = (name) => form.querySelector(`[data-action=${name}]`);
   const listed = project.nodes.filter((node) => !node.hidden);
+  const subjectOf = (state) => state.select ?? project.byId.get(state.node)?.name ?? state.node ?? "";
 
   function submit() {
     // A whole command line's flags can be pasted in.
@@ -14,14 +15,11 @@ Catalog.graph.makeControls = (form, project, { change, restart }) => {
       .split(/(?:^|\s)--exclude(?=\s|$)/);
     const text = wanted.trim();
     const namesakes = project.nodes.filter((node) => node.name === text);
-    const named =
-      namesakes.find((node) => node.id === Catalog.state.get().node) ??
-      namesakes.find((node) => node.kind === "model") ??
-      namesakes[0];
-    restart({
-      ...(named ? { node: named.id } : { select: text }),
-      exclude: (unwanted.length ? unwanted.join(" ") : exclude.value).trim(),
-    });
+    const state = Catalog.state.get();
+    const named = namesakes.find((node) => node.kind === "model") ?? namesakes[0];
+    const excluded = { exclude: (unwanted.length ? unwanted.join(" ") : exclude.value).trim() };
+    if (text === subjectOf(state) && !(named && state.select)) change(excluded);
+    else restart({ ...(named ? { node: named.id } : { select: text }), ...excluded });
   }
 
   let terms;
@@ -81,11 +79,7 @@ Catalog.graph.makeControls = (form, project, { change, restart }) => {
 
   /** Shows the state, with the defaults that the page chose in `values`; a value of null disables its control. */
   return function show(state, values) {
-    const shown = {
-      select: state.select ?? project.byId.get(state.node)?.name ?? "",
-      exclude: state.exclude ?? "",
-      ...values,
-    };
+    const shown = { select: subjectOf(state), exclude: state.exclude ?? "", ...values };
     for (const [name, value] of Object.entries(shown)) {
       const control = form.elements[name] ?? button(name);
       control.disabled = value === null;

@@ -17,7 +17,7 @@ Catalog.page("graph", (main, signal) => {
   } = Catalog.graph;
   const MOST_CARDS = 500;
   const MOST_CARDS_UNASKED = 120; // beyond this, the whole project reads better as an overview
-  const STEPS_AROUND_A_NODE = 2;
+  const MOST_WITHIN_TWO_STEPS = 40; // on one side of a node; with more, it starts with one step
 
   // `docs: {show: false}` hides a node unless that would break someone's lineage.
   const isWorthShowing = (node) => !node.hidden || node.parents.length > 0 || node.children.length > 0;
@@ -27,8 +27,9 @@ Catalog.page("graph", (main, signal) => {
     const { project, selected, subject, picked, state } = view;
     const centre = selected ?? (subject && new Set([subject]));
     // A link to a column asks for its path, which brings its own nodes.
-    const usual = selected || (state.column && !state.pick) ? 0 : STEPS_AROUND_A_NODE;
-    const [up, down] = [view.steps("up", usual), view.steps("down", usual)];
+    const staysPut = selected || !subject || (state.column && !state.pick);
+    const usual = (side) => (staysPut ? 0 : side([subject], 2).size - 1 > MOST_WITHIN_TWO_STEPS ? 1 : 2);
+    const [up, down] = [view.steps("up", usual(upstream)), view.steps("down", usual(downstream))];
     const around = centre
       ? upstream(centre, up).union(downstream(centre, down))
       : new Set(project.nodes.filter(isWorthShowing));

@@ -9,7 +9,7 @@ Catalog.graph.drawOverview = (() => {
   const NAMED_FROM = 0.5; // the scale at which a name can be read
 
   /** `lit` is the set of nodes to stand out, if any. */
-  function draw(blocks, { project, palette, aspect, picked, state }, lit) {
+  function draw(blocks, { project, palette, aspect, subject, picked = subject, state }, lit) {
     const { size, flows, tiles, unit } = folders.arrange(blocks, project, aspect);
     for (const tile of tiles.values())
       Object.assign(tile, { tint: palette.colorOf(tile.node), isFaded: lit && !lit.has(tile.node) });

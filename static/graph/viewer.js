@@ -5,7 +5,8 @@
 "use strict";
 Catalog.graph.startViewer = async (main, signal, compose) => {
   const { element } = Catalog;
-  const { loadProject, selector, palette, shapes, panel, makeStage, makeControls, Problem } = Catalog.graph;
+  const { loadProject, address, palette, shapes, panel, makeStage, makeControls, Problem } = Catalog.graph;
+  const { adding, toggling } = address;
   const root = main.querySelector(".graph");
   const [notice, details, status, legend] = ["notice", "panel", "status", "legend"].map((name) =>
     root.querySelector(`.graph-${name}`),
@@ -13,17 +14,6 @@ Catalog.graph.startViewer = async (main, signal, compose) => {
   const stage = makeStage(root, act, signal);
   let project, showControls, latest, shown;
 
-  // Lists of node ids, as they are kept in the address.
-  const readIds = (name) =>
-    new Set(
-      (Catalog.state.get()[name] ?? "")
-        .split(",")
-        .filter(Boolean)
-        .map((id) => id.replaceAll("~2c", ",")),
-    );
-  const writeIds = (ids) => Array.from(ids, (id) => id.replaceAll(",", "~2c")).join(",");
-  const adding = (name, ids) => ({ [name]: writeIds(readIds(name).union(new Set(ids))) });
-  const isOpen = (id) => Boolean(Catalog.state.get().columns) !== readIds("toggled").has(id);
   const NOTHING_PICKED = { pick: null, column: null, folder: null };
 
   function change(changes, camera = {}) {
@@ -38,66 +28,34 @@ Catalog.graph.startViewer = async (main, signal, compose) => {
   }
 
   async function act({ action, node: id, column, folder, box }) {
+    const node = project.byId.get(id);
     const hold = { hold: id };
-    const toggle = () => ({ toggled: writeIds(readIds("toggled").symmetricDifference(new Set([id]))) });
     switch (action) {
       case "dismiss":
         if (details.contains(document.activeElement)) stage.focus();
-        return details.hidden || change(NOTHING_PICKED, { hold: shown.picked ?? true });
+        return details.hidden || change(NOTHING_PICKED, { hold: shown.picked?.id ?? true });
       case "pick":
         return change({ ...NOTHING_PICKED, pick: id, column }, { ...hold, reveal: true });
       case "visit": {
         const more = shown.drawing.boxOf(id) ? {} : adding("also", [id]);
-        return change({ ...NOTHING_PICKED, ...more, pick: id, column }, { hold: shown.picked ?? true, reveal: true });
+        return change(
+          { ...NOTHING_PICKED, ...more, pick: id, column },
+          { hold: shown.picked?.id ?? true, reveal: true },
+        );
       }
       case "folder":
         await change({ ...NOTHING_PICKED, folder }, { hold: true });
         return stage.approach(box);
       case "toggle":
-        return project.byId.get(id).columns && change(toggle(), hold);
+        return node.columns && change(toggling("toggled", id), hold);
       case "more":
-        return change(isOpen(id) ? adding("full", [id]) : toggle(), hold);
+        return change(shown.openness(node).isOpen ? adding("full", [id]) : toggling("toggled", id), hold);
       case "parents":
-      case "children":
-        return change(
-          adding(
-            "also",
-            project.byId.get(id)[action].map((node) => node.id),
-          ),
-          hold,
-        );
+      case "children": {
+        const neighbours = node[action].map((each) => each.id);
+        return change(adding("also", neighbours), hold);
+      }
     }
-  }
-
-  function namedLike(text) {
-    const part = text
-      .toLowerCase()
-      .replace(/\d*\+\d*|\*/g, "")
-      .trim()
-      .replaceAll(" ", "_");
-    const alike = project.nodes.filter((node) => !node.hidden && node.name.toLowerCase().includes(part));
-    return alike.sort((a, b) => a.name.length - b.name.length).slice(0, 8);
-  }
-
-  function viewOf(state) {
-    const known = (id) => project.byId.get(id);
-    if (state.node && !known(state.node))
-      throw new Problem(`This portal has no “${state.node}”. It may have been renamed or removed.`);
-    const selected = state.select?.trim() ? selector.select(project, state.select) : undefined;
-    if (selected?.size === 0) throw new Problem(`Nothing matches “${state.select}”.`, namedLike(state.select));
-    const full = readIds("full");
-    return {
-      ...{ project, state, selected, act, change },
-      subject: known(state.node),
-      picked: known(state.pick ?? (state.column && state.node)),
-      excluded: selector.select(project, state.exclude ?? ""),
-      also: new Set([...readIds("also")].map(known).filter(Boolean)),
-      openness: ({ id }) => ({ isOpen: isOpen(id), isFull: full.has(id) }),
-      steps: (name, usual) =>
-        state[name] === "all" ? Infinity : /^\d+$/.test(state[name]) ? Number(state[name]) : usual,
-      palette: palette.choose(project, state.color),
-      aspect: stage.aspect(),
-    };
   }
 
   async function render(camera) {
@@ -110,7 +68,8 @@ Catalog.graph.startViewer = async (main, signal, compose) => {
         restart,
         change: (changes) => change(changes, "color" in changes ? { hold: true } : {}),
       });
-      const view = viewOf(Catalog.state.get());
+      const view = { ...address.read(project), project, act, change, aspect: stage.aspect() };
+      view.palette = palette.choose(project, view.state.color);
       const composed = await compose(view);
       if (!isOvertaken()) present(view, composed, camera);
     } catch (error) {
@@ -133,7 +92,7 @@ Catalog.graph.startViewer = async (main, signal, compose) => {
     showControls(view.state, { color: view.palette.name, columns: Boolean(view.state.columns), ...controls });
     stage.show(drawing, { hold, start: (view.picked ?? view.subject)?.id });
     if (reveal) stage.reveal(view.picked.id, view.state.column);
-    shown = { drawing, picked: view.picked?.id };
+    shown = { ...view, drawing };
   }
 
   function explain(error) {
@@ -150,9 +109,8 @@ Catalog.graph.startViewer = async (main, signal, compose) => {
     if (!(error instanceof Problem)) reportError(error);
   }
 
-  root.addEventListener(
-    "keydown",
-    (event) => event.key === "Escape" && !event.target.matches("input") && act({ action: "dismiss" }),
-  );
+  root.addEventListener("keydown", ({ key, target }) => {
+    if (key === "Escape" && !target.closest("form")) act({ action: "dismiss" });
+  });
   await render({});
 };

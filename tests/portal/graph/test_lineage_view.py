@@ -41,6 +41,20 @@ def test_depth_is_set_each_way(viewer):
     }
 
 
+def test_excluding_keeps_the_depth(viewer):
+    viewer.open(node=ORDERS, up="all", down="0").type("source:app", field="Exclude")
+    assert viewer.cards() == {"stg_orders", "orders"}
+
+
+def test_a_busy_side_starts_with_one_step(page, make_site):
+    project = Project()
+    project.model("root", ["id"], "select 1 as id")
+    project.model("hub", ["id"], "select id from db.main.root")
+    for number in range(50):
+        project.model(f"spoke_{number}", ["id"], "select id from db.main.hub")
+    assert Viewer(page, make_site(project.artifacts)).open(node="model.shop.root").cards() == {"root", "hub"}
+
+
 def test_a_card_offers_the_neighbours_that_are_not_drawn(viewer):
     viewer.open(select="customers").click("Show 2 more upstream of customers")
     assert viewer.cards() == {"stg_customers", "orders", "customers"}
