@@ -24,6 +24,8 @@ window.Catalog = (() => {
         script.onerror = () => reject(new Error(`Could not load ${path}`));
         document.head.append(script);
       }),
+    style: (path) =>
+      new Promise((onload) => document.head.append(element("link", { rel: "stylesheet", href: root + path, onload, onerror: onload }))),
   };
 
   const forgetIfFails = (cache, key, promise) =>
@@ -39,6 +41,9 @@ window.Catalog = (() => {
   /** Runs scripts under static/, each once and in order. */
   const require = (...names) =>
     Promise.all(names.map((name) => once(scripts, name, () => forgetIfFails(scripts, name, host.run(`static/${name}`)))));
+
+  /** Adds a stylesheet under static/ that a page needs only once something is opened. */
+  const style = (name) => once(scripts, name, () => host.style(`static/${name}`));
 
   /** As addresses.py spells a name. */
   function safeName(name) {
@@ -75,7 +80,7 @@ window.Catalog = (() => {
     const made = document.createElement(tag);
     for (const [name, value] of Object.entries(attributes)) {
       if (typeof value === "function") made.addEventListener(name.slice(2), value);
-      else if (value || value === 0) made.setAttribute(name, value === true ? "" : value);
+      else if (value || value === 0 || value === "") made.setAttribute(name, value === true ? "" : value);
     }
     made.append(...children.flat(Infinity).filter((child) => child || child === 0));
     return made;
@@ -94,6 +99,7 @@ window.Catalog = (() => {
     running = new AbortController();
     const main = document.querySelector("main");
     for (const name of ["*", main.dataset.page]) pages.get(name)?.(main, running.signal);
+    dispatchEvent(new Event("anchorchange"));
   }
 
   // Before the first paint. Storage is refused in some sandboxes, and then the system's theme holds.
@@ -104,7 +110,7 @@ window.Catalog = (() => {
   if (root) addEventListener("DOMContentLoaded", start);
 
   return {
-    ...{ host, start, load, require, safeName, url, nodeUrl, state, element, download },
+    ...{ host, start, load, require, style, safeName, url, nodeUrl, state, element, download },
     page: (name, initialise) => pages.set(name, initialise),
     provide: (name, data) => provided.set(name, data),
   };

@@ -24,6 +24,7 @@
     // A shard is a call whose arguments are JSON, so it needs no place in the content security policy.
     else Catalog.provide(...JSON.parse(`[${files[path].slice("Catalog.provide(".length, -1)}]`));
   };
+  host.style = async (path) => document.head.append(element("style", {}, files[path]));
 
   /** Points a page's relative links at the router, and its images and downloads at the embedded files. */
   function relink(page, address) {
@@ -71,13 +72,11 @@
     Catalog.start();
   }
 
-  async function show() {
+  function show() {
     const address = host.address();
-    if (pageOf(address) !== shown) {
-      shown = pageOf(address);
-      await open(address);
-    }
-    dispatchEvent(new Event("anchorchange"));
+    if (pageOf(address) === shown) return;
+    shown = pageOf(address);
+    open(address);
   }
 
   addEventListener("hashchange", show);

@@ -1,10 +1,79 @@
-// What every page does: the theme, and opening search.
+// What every page does: the theme, opening search, filtering a table, anchors, and links made for dbt's own site.
 "use strict";
-Catalog.page("*", (main, signal) => {
-  document.querySelector("[data-theme-toggle]").addEventListener("click", () => {
+(() => {
+  function toggleTheme() {
     const { dataset } = document.documentElement;
     const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
     dataset.theme = isDark ? "light" : "dark";
     dispatchEvent(new Event("themechange"));
+    try {
+      localStorage["catalog-theme"] = dataset.theme;
+    } catch {} // refused in some sandboxes, and then the choice lasts for this page
+  }
+
+  /** Keys pressed while the dialog loads would otherwise be lost. */
+  async function openSearch(query = "") {
+    const keep = (event) => event.key.length === 1 && !event.ctrlKey && !event.metaKey && (query += event.key) && event.preventDefault();
+    addEventListener("keydown", keep, true);
+    try {
+      await Promise.all([Catalog.require("matching.js", "search.js"), Catalog.style("dialogs.css")]);
+    } finally {
+      removeEventListener("keydown", keep, true);
+    }
+    Catalog.openSearch(query);
+  }
+
+  function onKey(event) {
+    const isTyping = event.target.closest?.("input, textarea, select");
+    const isChord = event.ctrlKey || event.metaKey;
+    if (isChord ? event.key.toLowerCase() === "k" : event.key === "/" && !isTyping) {
+      event.preventDefault();
+      openSearch();
+    }
+  }
+
+  function filterRows(input) {
+    const parts = input.value.toLowerCase().split(/\s+/);
+    const rows = Array.from(document.querySelectorAll(input.dataset.filter));
+    for (const row of rows) {
+      const text = Array.from(row.querySelectorAll(":scope > :nth-child(-n + 2)"), (cell) => cell.textContent).join(" ").toLowerCase();
+      row.hidden = !parts.every((part) => text.includes(part));
+    }
+    document.querySelector("[data-no-match]").hidden = rows.some((row) => !row.hidden);
+  }
+
+  /** What :target does, which the single file's addresses don't set off. */
+  function showAnchor() {
+    const written = Catalog.host.address().hash.slice(1);
+    const name = new URLSearchParams(`name=${written.replaceAll("+", "%2B").replaceAll("&", "%26")}`).get("name");
+    const target = name && document.getElementById(name);
+    document.querySelector(".target")?.classList.remove("target");
+    if (!target) return;
+    target.hidden = false;
+    target.classList.add("target");
+    target.scrollIntoView();
+    if (target.matches("main")) target.focus();
+  }
+
+  /** #!/model/<unique_id>, and the same for every other kind. An id that isn't here becomes a search. */
+  async function followOldLink() {
+    const [, kind, written, section] = location.hash.match(/^#!\/(\w+)\/([^#?]+)[^#]*(?:#(columns|code))?/) ?? [];
+    if (!written || kind === "overview") return;
+    const id = decodeURIComponent(written);
+    const { nodes, tests } = await Catalog.load("old_links");
+    const page = (node, anchor) => Catalog.url(`nodes/${Catalog.safeName(node)}.html`, {}, anchor);
+    if (nodes.includes(id)) location.replace(page(id, section));
+    else if (Object.hasOwn(tests, id)) location.replace(page(tests[id], "tests"));
+    else openSearch(id.split(".").slice(2).join(" ") || id);
+  }
+
+  Catalog.page("*", (main, signal) => {
+    document.querySelector("[data-theme-toggle]")?.addEventListener("click", toggleTheme);
+    for (const button of document.querySelectorAll("[data-open-search]")) button.addEventListener("click", () => openSearch());
+    for (const input of main.querySelectorAll("[data-filter]")) input.addEventListener("input", () => filterRows(input));
+    addEventListener("keydown", onKey, { signal });
+    for (const change of ["hashchange", "anchorchange"]) addEventListener(change, showAnchor, { signal });
+    addEventListener("hashchange", followOldLink, { signal });
+    followOldLink();
   });
-});
+})();

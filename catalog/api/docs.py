@@ -47,11 +47,12 @@ def make_portal(artifacts: Artifacts, options: DocsOptions, report: Report = ign
     report(Event(_traced(lineage)))
 
     dictionary = build_dictionary(artifacts, lineage, options.selected)
-    files: Iterable[SiteFile] = site_files(dictionary, settings, options.asset_dirs)
+    renderer = Renderer(dictionary, settings, options.asset_dirs)
+    files: Iterable[SiteFile] = site_files(dictionary, settings, renderer)
     if options.static:
         files = list(files)
         single_file = options.target_path / "static_index.html"
-        write_atomically(single_file, bundle(files, Renderer(dictionary, settings)))
+        write_atomically(single_file, bundle(files, renderer))
         report(Event(f"Wrote the portal as one file to {single_file}"))
     written = write_site(options.site, files)
     report(

@@ -63,7 +63,7 @@ class Checks:
         sql = (test.compiled_code or test.raw_code) if isinstance(test, Node) else ""
         error = self._artifacts.compile_errors.get(test.unique_id)
         severity = str(test.config.get("severity") or "error").lower()
-        return TestDetails(sql.strip(), error or test.description, severity)
+        return TestDetails(sql.strip(), test.description.strip(), severity, error)
 
 
 def tested_column(test: Node) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from catalog.artifacts.catalog import CatalogTable
 from catalog.artifacts.lineage import ColumnRef, NodeLineage
 from catalog.artifacts.nodes import Tabular
-from catalog.dictionary.entries import Clause, Column, Entry, Use
+from catalog.dictionary.entries import Clause, Column, Entry, Role, Use
 
 _COPIES = ("passthrough", "rename")
 
@@ -13,9 +13,8 @@ _COPIES = ("passthrough", "rename")
 class Columns:
     """Finds an entry's columns by name, however a property file spells or quotes it."""
 
-    def __init__(self, entry: Entry, *, complete: bool) -> None:
+    def __init__(self, entry: Entry) -> None:
         self.entry = entry
-        self.complete = complete  # whether a name that isn't here is known not to exist
         self.exact = {column.name: column for column in entry.columns}
         self._folded: dict[str, Column] = {}
 
@@ -48,7 +47,8 @@ def gather_columns(
         else Column(c.name, c.type)
         for c in built
     ]
-    columns = Columns(entry, complete=bool(built) or (lineage is not None and lineage.status == "complete"))
+    entry.all_columns_known = bool(built) or (lineage is not None and lineage.status == "complete")
+    columns = Columns(entry)
     if lineage:
         _add_traced(columns, lineage, is_built=bool(built))
     for documented in node.columns.values():
@@ -56,7 +56,7 @@ def gather_columns(
         if column is None:
             is_field = columns.find(documented.name.partition(".")[0]) is not None  # of a struct
             column = columns.add(documented.name)
-            if columns.complete and not is_field:
+            if entry.all_columns_known and not is_field:
                 column.drift = "missing"
         if description := documented.description.strip():
             column.description, column.from_comment = description, False
@@ -111,10 +111,12 @@ class Linker:
                 clause.columns.append(ColumnRef(use.node, use.column, use.relation))
         entry.clauses = sorted(clauses.values(), key=lambda clause: clause.line)
 
-        others = [(use.node, use.column, use.role) for use in lineage.indirect]
-        for node, name, role in dict.fromkeys(
-            [*others, *((u.node, u.column, u.role) for u in lineage.other_uses)]
-        ):
+        others: list[tuple[str | None, str, Role]] = [
+            *((use.node, use.column, use.role) for use in lineage.indirect),
+            *((use.node, use.column, use.role) for use in lineage.other_uses),
+            *((ref.node, ref.column, "rows") for ref in lineage.shapes_rows),
+        ]
+        for node, name, role in dict.fromkeys(others):
             if node != id_ and (parent := self.column(node, name)):
                 parent.uses.append(Use(id_, role, None, (node, name) in required))
 
@@ -128,7 +130,8 @@ class Linker:
         table = self._tables.get(node) if node else None
         if table is None:
             return None
-        return table.exact.get(name) or table.find(name) or (None if table.complete else table.add(name))
+        found = table.exact.get(name) or table.find(name)
+        return found or (None if table.entry.all_columns_known else table.add(name))
 
     def _is_withheld(self, node: str | None) -> bool:
         return node is not None and node not in self._tables

@@ -12,7 +12,17 @@ from catalog.dictionary.layers import layer_of
 
 _COLOR = re.compile(r"#(?:[0-9a-fA-F]{3}){1,2}|[a-zA-Z]{3,20}")
 # Shown elsewhere on a page, or dbt's default for every node.
-_SHOWN_ELSEWHERE = frozenset(["enabled", "tags", "meta", "docs", "group", "contract", "access", "materialized", "freshness"])
+_SHOWN_ELSEWHERE = {
+    "enabled",
+    "tags",
+    "meta",
+    "docs",
+    "group",
+    "contract",
+    "access",
+    "materialized",
+    "freshness",
+}
 _DEFAULTS = {
     "on_schema_change": "ignore",
     "on_configuration_change": "apply",

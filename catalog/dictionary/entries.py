@@ -115,6 +115,7 @@ class TestDetails(Fact):
     sql: str = ""
     description: str = ""
     severity: str = "error"
+    error: str | None = None  # why it doesn't compile
 
 
 class Details(Fact):
@@ -165,6 +166,7 @@ class Entry(Fact, kw_only=True):
     withheld_children: int = 0
 
     columns: list[Column] = []
+    all_columns_known: bool = False  # from the warehouse or from complete lineage
     clauses: list[Clause] = []
     lineage: Status | None = None
     problems: list[Problem] = []

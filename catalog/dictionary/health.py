@@ -14,6 +14,8 @@ from catalog.graph.dag import Dag
 
 NEAREST = 5  # how many alerts from upstream are named
 _GOOD = ("success", "pass", "no-op", "reused")
+_ANONYMOUS = {"failing": "has a failure", "warning": "has a warning"}
+_VERDICTS = {"failing": "Failing", "warning": "Has warnings", "passing": "Healthy", "unknown": "Not verified"}
 
 
 def status_of(result: str) -> HealthStatus:
@@ -21,6 +23,13 @@ def status_of(result: str) -> HealthStatus:
     if result in FAILED:
         return "failing"
     return "warning" if result == "warn" else "passing" if result in _GOOD else "unknown"
+
+
+def verdict_of(health: Health) -> tuple[HealthStatus, str]:
+    """A node's health in a word or two, trouble upstream included. No words where nothing could be checked."""
+    if health.upstream and not health.alerts:
+        return "warning", "Trouble upstream"
+    return health.status, _VERDICTS[health.status] if health.summary or health.alerts else ""
 
 
 def assess(
@@ -55,9 +64,6 @@ def assess(
             nearest[id_][len(alerts)] = 0
             alerts.append(own if entry else Alert(None, own.level, _ANONYMOUS[own.level], own.at))
         reaching[id_] = above
-
-
-_ANONYMOUS = {"failing": "has a failure", "warning": "has a warning"}
 
 
 def _own_health(node: GraphNode, tests: list[Test], named: set[str], artifacts: Artifacts) -> Health:

@@ -1,4 +1,4 @@
-"""Committing the site to a git branch, with git's plumbing, so that the work tree and index stay as they are."""
+"""Committing the site to a git branch with plumbing, which leaves the work tree and index as they are."""
 
 import os
 import subprocess
@@ -91,4 +91,7 @@ def _write_tree(git: _Git, parent: str | None, paths: list[str]) -> str:
         earlier = parse_ledger(git.ask("cat-file", "blob", f"{parent}:{LEDGER}") or "")
         git("update-index", "--force-remove", "-z", "--stdin", given="".join(f"{path}\0" for path in earlier))
     git("update-index", "--add", "--replace", "-z", "--stdin", given="".join(f"{path}\0" for path in paths))
+    # Without this file, GitHub Pages runs Jekyll over the site.
+    empty = git("hash-object", "-w", "--stdin")
+    git("update-index", "--add", "--cacheinfo", f"100644,{empty},.nojekyll")
     return git("write-tree")

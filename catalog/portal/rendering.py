@@ -1,37 +1,102 @@
-"""Templates to pages."""
+"""Templates to pages, and what every template may use."""
 
+import traceback
+from datetime import UTC, datetime
+from functools import cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup
 
 from catalog.dictionary.entries import Dictionary
-from catalog.portal.addresses import SiteFile, node_path
+from catalog.dictionary.health import status_of, verdict_of
+from catalog.dictionary.wording import count, kind_name, summarize
+from catalog.errors import CatalogError
+from catalog.portal.addresses import SiteFile, column_anchor, node_path
+from catalog.portal.assets import Assets
+from catalog.portal.fragments import DRIFT, Fragments, as_text
+from catalog.portal.listings import listing_path
+from catalog.portal.prose import Prose
 from catalog.portal.settings import SiteSettings
 
 # Authors may link images from anywhere; nothing else comes from another host, and nothing inline runs.
-POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src * data: blob: file:; base-uri 'none'; form-action 'none'"
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src * data: blob: file:; "
+    "base-uri 'none'; form-action 'none'"
+)
 
 
 class Renderer:
-    def __init__(self, dictionary: Dictionary, settings: SiteSettings) -> None:
-        self._environment = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(str(files("catalog.site_templates"))),
+    def __init__(
+        self, dictionary: Dictionary, settings: SiteSettings, asset_dirs: tuple[Path, ...] = ()
+    ) -> None:
+        self.assets = Assets(asset_dirs)
+        self._overrides = settings.templates
+        prose = Prose(dictionary.entries, self.assets)
+        fragments = Fragments(dictionary.entries, prose)
+        ours = jinja2.FileSystemLoader(str(files("catalog.site_templates")))
+        # An override extends the template that it replaces as "default/<name>".
+        loaders = [jinja2.FileSystemLoader(settings.templates)] if settings.templates else []
+        self._environment = (SandboxedEnvironment if settings.templates else jinja2.Environment)(
+            loader=jinja2.ChoiceLoader([*loaders, ours, jinja2.PrefixLoader({"default": ours})]),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            optimized=False,  # folding constants costs more than it saves in one run
         )
         self._environment.globals.update(
             dictionary=dictionary,
+            entries=dictionary.entries,
             site_title=settings.title or dictionary.project,
+            logo=settings.logo_path or "static/logo.svg",
+            branded=bool(settings.color),
             policy=POLICY,
-            logo=None,
-            node_path=node_path,
+            drift_labels=DRIFT,
+        )
+        # Filters, since a template calls them without the checks that it makes for a function.
+        self._environment.filters.update(
+            link=fragments.link,
+            column_rows=fragments.column_rows,
+            entry_rows=fragments.entry_rows,
+            markdown=lambda text, root="../": Markup(prose.render(text, root)),
+            listing=cache(listing_path),
+            page=node_path,
+            anchor=column_anchor,
+            summary=cache(summarize),
+            time=cache(_time),
+            counted=count,
+            kind=kind_name,
+            trust=status_of,
+            verdict=verdict_of,
+            text=as_text,
+            thousands="{:,}".format,
         )
 
     def page(self, path: str, template: str, **context: Any) -> SiteFile:
         """`root` leads from the page back to the site's root, so that every link is relative."""
-        html = self._environment.get_template(template).render(context, root="../" * path.count("/"))
-        return SiteFile(path, html.encode())
+        try:
+            html = self._environment.get_template(template).render(context, root="../" * path.count("/"))
+        except Exception as error:
+            frames = reversed(traceback.extract_tb(error.__traceback__))
+            for frame in frames if self._overrides else ():
+                if self._overrides and Path(frame.filename).is_relative_to(self._overrides):
+                    cause = getattr(error, "message", None) or error
+                    raise CatalogError(
+                        f"can't render {path}: {cause}", frame.filename, frame.lineno
+                    ) from None
+            raise
+        return SiteFile(path, html.encode(errors="replace"))
+
+
+def _time(timestamp: str) -> Markup:
+    try:
+        moment = datetime.fromisoformat(timestamp)
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment
+    except (ValueError, OverflowError):
+        return Markup.escape(timestamp)
+    return Markup(f'<time datetime="{moment:%Y-%m-%dT%H:%M}Z">{moment.day} {moment:%b %Y, %H:%M} UTC</time>')

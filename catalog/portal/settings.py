@@ -25,6 +25,11 @@ class SiteSettings(msgspec.Struct, frozen=True):
     color: str | None = None
     templates: Path | None = None  # a folder whose templates replace ours of the same name
 
+    @property
+    def logo_path(self) -> str | None:
+        """Where the logo is in the site."""
+        return self.logo and f"brand/logo{self.logo.suffix.lower()}"
+
 
 def read_settings(written: dict[str, Any], project_dir: Path) -> SiteSettings:
     try:
@@ -38,7 +43,9 @@ def read_settings(written: dict[str, Any], project_dir: Path) -> SiteSettings:
             )
     if given.color and not _HEX_COLOR.fullmatch(given.color):
         raise _invalid(f"`color` must be a hex colour such as '#0b6e4f', not '{given.color}'.")
-    logo, templates = (project_dir / path if path else None for path in (given.logo, given.templates))
+    logo, templates = (
+        (project_dir / path).resolve() if path else None for path in (given.logo, given.templates)
+    )
     if logo and not (logo.is_file() and logo.suffix.lower() in IMAGE_SUFFIXES):
         raise _invalid(f"`logo` must be an image file in the project, and '{given.logo}' is not.")
     if templates and not templates.is_dir():

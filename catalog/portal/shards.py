@@ -1,15 +1,22 @@
-"""The one-hop lineage that the browser walks: `Catalog.lineage.entry(id)` loads one of these."""
+"""Data that pages load on demand."""
 
 from collections.abc import Iterator
 
-from msgspec.structs import asdict
+from msgspec.structs import replace
 
-from catalog.dictionary.entries import Dictionary
+from catalog.dictionary.entries import Details, Dictionary
 from catalog.portal.addresses import SiteFile, safe_name, shard
 
 
 def entry_shards(dictionary: Dictionary) -> Iterator[SiteFile]:
+    """The one-hop lineage that the browser walks: `Catalog.lineage.entry(id)` loads one of these."""
     for id_, entry in dictionary.entries.items():
         if entry.kind != "macro":
-            fields = {name: value for name, value in asdict(entry).items() if value and name != "details"}
-            yield shard(f"entries/{safe_name(id_)}", fields)
+            walked = replace(entry, details=Details(), sql="" if entry.hidden else entry.sql)
+            yield shard(f"entries/{safe_name(id_)}", walked)
+
+
+def old_links_shard(dictionary: Dictionary) -> SiteFile:
+    """The ids that a link from dbt's own site may name. A test is on the page of what it checks."""
+    tests = {test.id: id_ for id_, entry in dictionary.entries.items() for test in entry.tests if test.own}
+    return shard("old_links", {"nodes": list(dictionary.entries), "tests": tests})

@@ -5,26 +5,32 @@ from importlib.resources import files
 from pathlib import Path
 
 from catalog.dictionary.entries import Dictionary
-from catalog.portal.addresses import SiteFile, node_path
+from catalog.dictionary.export import dictionary_csv
+from catalog.portal import pages
+from catalog.portal.addresses import SiteFile
+from catalog.portal.graph_pages import graph_files
 from catalog.portal.rendering import Renderer
+from catalog.portal.search_index import search_shards
 from catalog.portal.settings import SiteSettings
-from catalog.portal.shards import entry_shards
+from catalog.portal.shards import entry_shards, old_links_shard
 
 
-def site_files(
-    dictionary: Dictionary, settings: SiteSettings, asset_dirs: tuple[Path, ...]
-) -> Iterator[SiteFile]:
-    renderer = Renderer(dictionary, settings)
+def site_files(dictionary: Dictionary, settings: SiteSettings, renderer: Renderer) -> Iterator[SiteFile]:
+    # Rendered first, so that its images are among the assets, and written last, since it marks a whole site.
+    home = pages.home_page(dictionary, renderer)
     yield from _static_files()
+    yield from _brand_files(settings)
     yield from entry_shards(dictionary)
-    # `graph_pages.graph_files(dictionary, renderer)` yields graph.html, erd.html and their shards.
-    if (Path(__file__).parent / "graph_pages.py").exists():
-        from catalog.portal.graph_pages import graph_files
-
-        yield from graph_files(dictionary, renderer)
-    for id_ in dictionary.entries:
-        yield renderer.page(node_path(id_), "base.html")
-    yield renderer.page("index.html", "base.html")
+    yield old_links_shard(dictionary)
+    yield from search_shards(dictionary)
+    yield from graph_files(dictionary, renderer)
+    yield from pages.node_pages(dictionary, renderer)
+    yield from pages.browse_pages(dictionary, renderer)
+    yield pages.attention_page(dictionary, renderer)
+    yield pages.coverage_page(dictionary, renderer)
+    yield SiteFile("dictionary.csv", dictionary_csv(dictionary.entries, dictionary.listed()))
+    yield from renderer.assets.files()
+    yield home
 
 
 def _static_files() -> Iterator[SiteFile]:
@@ -32,3 +38,10 @@ def _static_files() -> Iterator[SiteFile]:
     for path in sorted(folder.rglob("*")):
         if path.is_file() and path.suffix not in (".py", ".pyc"):
             yield SiteFile(f"static/{path.relative_to(folder).as_posix()}", path.read_bytes())
+
+
+def _brand_files(settings: SiteSettings) -> Iterator[SiteFile]:
+    if settings.color:
+        yield SiteFile("static/brand.css", f":root {{ --brand: {settings.color}; }}\n".encode())
+    if settings.logo and settings.logo_path:
+        yield SiteFile(settings.logo_path, settings.logo.read_bytes())

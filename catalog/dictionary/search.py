@@ -1,0 +1,114 @@
+"""What is searched, the words that it is found by, and how much each counts.
+
+A document is a node, or all the columns that share a name and a description. A column that is copied
+through ten models is then one result, which opens where it is defined.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
+from catalog.dictionary.describing import strings
+from catalog.dictionary.entries import Column, Entry, Fact, Stage
+
+# What a match counts for, by where the word is.
+WHOLE_NAME, OTHER_NAME, NAME_PART, SYNONYM_PART, INITIALS, TAG, DESCRIPTION, TABLE = 16, 14, 10, 8, 7, 5, 3, 1
+
+STOP_WORDS = frozenset(
+    {
+        "a",
+        "an",
+        "and",
+        "are",
+        "as",
+        "at",
+        "by",
+        "for",
+        "from",
+        "in",
+        "is",
+        "it",
+        "of",
+        "on",
+        "or",
+        "that",
+        "the",
+        "to",
+    }
+)
+_LAYER_PREFIXES = frozenset({"stg", "int", "fct", "fact", "dim", "rpt", "raw", "base", "mart"})
+_WORD = re.compile(r"[^\W_]+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_STAGE_BOOST: dict[Stage, int] = {
+    "marts": 150,
+    "semantic": 120,
+    "exposure": 115,
+    "staging": 105,
+    "source": 95,
+}
+# A calculation defines a column, and so outranks a mart that only copies it.
+_DEFINING_BOOST = {"expression": 50, "aggregate": 50, "window": 50, "constant": 50, "rename": 5}
+
+
+class ColumnGroup(Fact):
+    column: Column
+    places: list[int]  # positions among the nodes, the defining one first
+    boost: int
+    tags: list[str]
+    synonyms: list[str]
+
+
+def words(text: str) -> list[str]:
+    """Lower case, without accents, split at anything but a letter or digit. static/matching.js agrees."""
+    return _WORD.findall(
+        (text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text))).lower()
+    )
+
+
+def name_terms(name: str) -> list[tuple[str, int]]:
+    """`dim_order_lines` is found whole, without its prefix, by each part and by its initials."""
+    parts = words(_CAMEL_HUMP.sub(" ", name))
+    core = words(_CAMEL_HUMP.sub(" ", name.partition(".")[2])) if "." in name else parts
+    core = core[1:] if len(core) > 1 and core[0] in _LAYER_PREFIXES else core
+    terms = {"".join(part[0] for part in each): INITIALS for each in (parts, core) if len(each) > 1}
+    terms |= dict.fromkeys([*parts, *words(name)], NAME_PART)
+    terms |= {"".join(core): OTHER_NAME} | {"".join(parts): WHOLE_NAME}
+    return [(term, weight) for term, weight in terms.items() if term]
+
+
+def label_terms(synonyms: Iterable[str], tags: Iterable[str]) -> list[tuple[str, int]]:
+    return [
+        *((word, TAG) for tag in tags for word in words(tag)),
+        *((word, SYNONYM_PART) for synonym in synonyms for word in words(synonym)),
+        *((joined, OTHER_NAME) for synonym in synonyms if (joined := "".join(words(synonym)))),
+    ]
+
+
+def node_boost(entry: Entry) -> int:
+    """A percentage that multiplies the score."""
+    return 60 if entry.kind == "macro" else _STAGE_BOOST.get(entry.stage, 100)
+
+
+def column_groups(nodes: list[Entry]) -> list[ColumnGroup]:
+    found: dict[tuple[str, str], list[tuple[int, int, Column]]] = defaultdict(list)
+    for position, entry in enumerate(nodes):
+        boost = node_boost(entry)
+        for column in entry.columns:
+            if column.drift != "missing":
+                rank = boost + _DEFINING_BOOST.get(column.kind or "", 0) + 20 * ("primary" in column.keys)
+                found[column.name, column.description].append((-rank, position, column))
+    return [_group(sorted(found[key])) for key in sorted(found)]
+
+
+def _group(places: list[tuple[int, int, Column]]) -> ColumnGroup:
+    rank, _, first = places[0]
+    # A table outranks a column that matches as well.
+    group = ColumnGroup(first, [], 40 - rank // 2, [], [])
+    for _, position, column in places:
+        group.places.append(position)
+        if column.tags or column.meta:
+            group.tags = sorted({*group.tags, *column.tags})
+            group.synonyms = sorted({*group.synonyms, *strings(column.meta.get("synonyms"))})
+    return group

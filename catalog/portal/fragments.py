@@ -1,0 +1,167 @@
+"""The pieces of HTML that are repeated for every column and link.
+
+A large project has tens of thousands of each, and a template takes five times as long to make one.
+Every user's text here is escaped, or sanitised by `Prose`.
+"""
+
+import html
+import json
+from functools import cache
+from typing import Any
+
+from markupsafe import Markup
+
+from catalog.artifacts.lineage import ColumnRef
+from catalog.dictionary.entries import Column, Entries, Entry, Test, Use
+from catalog.dictionary.health import status_of, verdict_of
+from catalog.dictionary.wording import kind_name, summarize
+from catalog.portal.addresses import column_anchor, node_path
+from catalog.portal.prose import Prose
+
+_SHOWN, _FOLDED = 3, 40  # links in a cell, and behind its "more"
+_KINDS = {
+    "rename": "Renamed from",
+    "expression": "Calculated from",
+    "aggregate": "Aggregated from",
+    "window": "Window over",
+}
+_WITHOUT_SOURCES = {"constant": "A constant", "unknown": "Not traced", "aggregate": "Counts rows"}
+_ROLES = {"filter": "filters", "join": "joins", "group": "groups", "order": "orders", "rows": "shapes"}
+_KEYS = {
+    "primary": ' <abbr class="key" title="Primary key">PK</abbr>',
+    "foreign": ' <abbr class="key foreign" title="Foreign key">FK</abbr>',
+}
+DRIFT = {
+    "missing": "Documented, but it doesn't exist",
+    "not_built": "In the SQL, but not built yet",
+    "no_longer_selected": "In the table, but no longer in the SQL",
+}
+
+
+class Fragments:
+    """Links lead from one folder down, where node pages and listings are, unless `root` says otherwise."""
+
+    def __init__(self, entries: Entries, prose: Prose) -> None:
+        self._entries = entries
+        self._prose = prose.render
+        self._text = cache(html.escape)
+        self._anchor = cache(column_anchor)
+        self._nodes = {id_: (f"../{node_path(id_)}", html.escape(e.name)) for id_, e in entries.items()}
+        self.link = cache(self._link)
+        self._entry_row = cache(self._make_entry_row)
+
+    def _link(self, id_: str, root: str = "../") -> Markup:
+        entry = self._entries[id_]
+        # An attribute of SVG can carry the author's colour, where the policy allows no inline style.
+        custom = f'<svg class="swatch" viewBox="0 0 1 1"><path d="M0 0h1v1H0z" fill="{entry.color}"/></svg>'
+        swatch = custom if entry.color else f'<i class="swatch" data-stage="{entry.stage}"></i>'
+        return Markup(f'<a class="node" href="{root}{node_path(id_)}">{swatch}{self._nodes[id_][1]}</a>')
+
+    def entry_rows(self, entries: list[Entry]) -> Markup:
+        return Markup("".join([self._entry_row(entry.id) for entry in entries]))
+
+    def _make_entry_row(self, id_: str) -> str:
+        entry = self._entries[id_]
+        status, verdict = verdict_of(entry.health)
+        health = f'<span class="status {status}">{verdict}</span>' if verdict else ""
+        return (
+            f'<tr><th scope="row">{self.link(id_)}</th><td>{html.escape(summarize(entry.description))}</td>'
+            f"<td>{self._text(entry.materialized or kind_name(entry.kind))}</td><td>{health}</td></tr>\n"
+        )
+
+    def column_rows(self, entry: Entry) -> Markup:
+        text, reference, listed = self._text, self._reference, self._listed
+        tests = {test.id: test for test in entry.tests if test.own}
+        rows = []
+        for column in entry.columns:
+            name = text(column.name)
+            keys = "".join([_KEYS.get(key, "") for key in column.keys]) if column.keys else ""
+            about = self._prose(column.description) if column.description else ""
+            if origin := column.inherited_from:
+                about += f'<p class="note">Inherited from {reference(origin.node, origin.column)}</p>'
+            if (
+                column.keys
+                or column.tests
+                or column.tags
+                or column.meta
+                or column.drift
+                or column.from_comment
+            ):
+                about += self._notes(entry, column, tests)
+            sources = [
+                reference(ref.node, ref.column) if ref.node else self._external(ref) for ref in column.sources
+            ]
+            origins = listed(sources)
+            if column.kind != "passthrough" or column.withheld:
+                origins = _origin_label(column) + origins
+            uses = [
+                reference(use.node, use.column) if use.column else self._indirect(use)
+                for use in column.uses
+                if use.role != "unused"
+            ]
+            rows.append(
+                f'<tr id="column-{name}"><th scope="row"><code>{name}</code>{keys}<small>{text(column.type)}</small>'
+                f'</th><td class="prose">{about}</td><td>{origins}</td><td>{listed(uses)}</td></tr>\n'
+            )
+        return Markup("".join(rows))
+
+    def _reference(self, node: str | None, column: str) -> str:
+        page, name = self._nodes[node or ""]
+        return f'<a href="{page}{self._anchor(column)}"><i>{name}.</i>{self._text(column)}</a>'
+
+    def _external(self, ref: ColumnRef) -> str:
+        return f"<span><i>{self._text(ref.relation or '')}.</i>{self._text(ref.column)}</span>"
+
+    def _indirect(self, use: Use) -> str:
+        page, name = self._nodes[use.node]
+        return f'<a href="{page}"><em>{_ROLES.get(use.role, "read by")}</em> {name}</a>'
+
+    @staticmethod
+    def _listed(links: list[str]) -> str:
+        if len(links) <= _SHOWN + 1:
+            return "".join(links)
+        rest = links[_SHOWN:]
+        beyond = f"<small>and {len(rest) - _FOLDED:,} others</small>" if len(rest) > _FOLDED else ""
+        folded = f"<details><summary>{len(rest):,} more</summary>{''.join(rest[:_FOLDED])}{beyond}</details>"
+        return "".join(links[:_SHOWN]) + folded
+
+    def _notes(self, entry: Entry, column: Column, tests: dict[str, Test]) -> str:
+        notes = ["A comment in the warehouse"] if column.from_comment else []
+        for key in entry.relationships if "foreign" in column.keys else ():
+            for own, other in zip(
+                key.columns, key.to_columns or self._entries[key.to].primary_key, strict=False
+            ):
+                if own == column.name:
+                    notes.append(f"Refers to {self._reference(key.to, other)}")
+        notes += [self._text(f"{key}: {as_text(value)}") for key, value in column.meta.items()]
+
+        own_tests = [tests[id_] for id_ in column.tests if id_ in tests]
+        enforced = {"unique", "not_null"}.intersection(column.keys).difference(
+            test.label for test in own_tests
+        )
+        badges = [f'<span class="badge warning">Drift: {DRIFT[column.drift]}</span>'] if column.drift else []
+        badges += [
+            f'<a class="badge check {status_of(test.status)}" href="#tests" title="{self._text(test.status)}">'
+            f'{self._text(test.label)}<span class="visually-hidden">: {self._text(test.status)}</span></a>'
+            for test in own_tests
+        ]
+        badges += [f'<span class="badge">{key.replace("_", " ")}</span>' for key in sorted(enforced)]
+        badges += [f'<span class="badge tag">{self._text(str(tag))}</span>' for tag in column.tags]
+        paragraphs = "".join(f'<p class="note">{note}</p>' for note in notes)
+        return paragraphs + (f'<div class="badges">{"".join(badges)}</div>' if badges else "")
+
+
+def _origin_label(column: Column) -> str:
+    if column.withheld:
+        return f"<small>From an unpublished table{' and' if column.sources else ''}</small>"
+    label = (_KINDS if column.sources else _WITHOUT_SOURCES).get(column.kind or "")
+    return f"<small>{label}</small>" if label else ""
+
+
+def as_text(value: Any) -> str:
+    """A value of `meta` or of a config, as a person would write it."""
+    if isinstance(value, list) and all(isinstance(each, str) for each in value):
+        return ", ".join(value)
+    return (
+        value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False, skipkeys=True)
+    )

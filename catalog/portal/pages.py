@@ -1,0 +1,88 @@
+"""One short function for each kind of page."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+
+from catalog.dictionary.coverage import TABLES, Coverage, coverage_of, drifted, total
+from catalog.dictionary.entries import Dictionary, Entry
+from catalog.dictionary.query import sample_query
+from catalog.portal.addresses import SiteFile, node_path
+from catalog.portal.folder import HOME
+from catalog.portal.listings import Key, Listings, listing_path
+from catalog.portal.rendering import Renderer
+
+_FEATURED = 6
+
+
+def node_pages(dictionary: Dictionary, renderer: Renderer) -> Iterator[SiteFile]:
+    listings = Listings(dictionary)
+    for id_, entry in dictionary.entries.items():
+        yield renderer.page(
+            node_path(id_),
+            "hidden_node.html" if entry.hidden else "node.html",
+            entry=entry,
+            details=entry.details,
+            folder=listings.folder_of(entry),
+            schema=listings.schema_of(entry),
+            query=sample_query(entry, dictionary.adapter),
+        )
+
+
+def browse_pages(dictionary: Dictionary, renderer: Renderer) -> Iterator[SiteFile]:
+    listings = Listings(dictionary)
+    for listing in listings:
+        path = listing_path(listing.view.name, listing.key, listing.page)
+        yield renderer.page(path, "browse.html", listing=listing, views=listings.views)
+
+
+def home_page(dictionary: Dictionary, renderer: Renderer) -> SiteFile:
+    listed = [entry for entry in dictionary.listed() if entry.kind != "macro"]
+    sizes = Counter(entry.layer for entry in listed)
+    stages = {entry.layer: entry.stage for entry in listed}
+    alerts = [alert for entry in listed for alert in entry.health.alerts]
+    models = [entry for entry in listed if entry.kind == "model"]
+    return renderer.page(
+        HOME,
+        "home.html",
+        layers=[(layer, stages[layer], sizes[layer]) for layer in dictionary.layers if sizes[layer]],
+        kinds=Counter(entry.kind for entry in listed),
+        columns=sum(len(entry.columns) for entry in listed),
+        alerts=sorted(alerts, key=lambda alert: alert.level),
+        statuses=Counter(entry.health.status for entry in listed if entry.health.summary),
+        featured=sorted(models, key=lambda e: (e.stage != "marts", -len(e.children), e.name))[:_FEATURED],
+    )
+
+
+def attention_page(dictionary: Dictionary, renderer: Renderer) -> SiteFile:
+    alerts = [alert for entry in dictionary.listed() for alert in entry.health.alerts]
+    return renderer.page(
+        "attention.html", "attention.html", alerts=sorted(alerts, key=lambda alert: alert.level)
+    )
+
+
+def coverage_page(dictionary: Dictionary, renderer: Renderer) -> SiteFile:
+    tables = sorted(
+        (entry for entry in dictionary.listed() if entry.kind in TABLES), key=lambda entry: entry.name
+    )
+    measured = [(entry, coverage_of(entry)) for entry in tables]
+
+    def grouped(key_of: Callable[[Entry], Key]) -> list[tuple[Key, Coverage]]:
+        groups: dict[Key, list[Coverage]] = defaultdict(list)
+        for entry, coverage in measured:
+            groups[key_of(entry)].append(coverage)
+        return [(key, total(groups[key])) for key in sorted(groups)]
+
+    undescribed = [(entry, each.columns - each.described_columns) for entry, each in measured]
+    return renderer.page(
+        "coverage.html",
+        "coverage.html",
+        overall=total(coverage for _, coverage in measured),
+        by_folder=grouped(Listings(dictionary).folder_of),
+        by_owner=grouped(lambda entry: (entry.owner,) if entry.owner else ()),
+        drift=[
+            (entry, column) for entry, each in measured if each.drifted_columns for column in drifted(entry)
+        ],
+        incomplete=[entry for entry in tables if entry.lineage in ("partial", "unavailable")],
+        undescribed=sorted((pair for pair in undescribed if pair[1]), key=lambda pair: -pair[1]),
+        untested=[entry for entry, each in measured if not each.tested_tables],
+    )

@@ -1,0 +1,134 @@
+"""Descriptions: Markdown to HTML that can't run script, with links that work in the site."""
+
+import html
+import re
+import textwrap
+from collections.abc import Container
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
+from urllib.parse import unquote
+
+import nh3
+
+from catalog.portal.addresses import node_path
+from catalog.portal.assets import Assets
+
+if TYPE_CHECKING:
+    from markdown import Markdown
+
+_TAGS = {
+    *(
+        "a",
+        "b",
+        "blockquote",
+        "br",
+        "code",
+        "dd",
+        "del",
+        "details",
+        "div",
+        "dl",
+        "dt",
+        "em",
+        "hr",
+        "i",
+        "img",
+    ),
+    *(
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "kbd",
+        "li",
+        "ol",
+        "p",
+        "pre",
+        "s",
+        "span",
+        "strong",
+        "sub",
+        "summary",
+    ),
+    *("sup", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "u", "ul"),
+}
+_ATTRIBUTES = {"a": {"href", "title"}, "img": {"src", "alt", "title", "width", "height"}, "ol": {"start"}}
+_ATTRIBUTES |= {cell: {"align", "colspan", "rowspan"} for cell in ("td", "th")}
+
+# Most descriptions are one line of words, perhaps with `code` or **bold**, and Markdown takes 0.2 ms for each.
+_WORDS = r"(?:[^\s\x00-\x1f\\`*_\[<>&@:]++| |(?<=[^\W_])_(?=[^\W_])|:(?!//))"
+_SIMPLE = re.compile(rf"(?=[^\W\d_])(?:{_WORDS}|(?<= )(?:`[\w.]+`|\*\*[^\W_]+\*\*)(?![^ .,;]))++(?<! )")
+_CODE, _BOLD = re.compile(r"`(.+?)`"), re.compile(r"\*\*(.+?)\*\*")
+
+_LIST_AFTER_TEXT = re.compile(r"^(?![ \t]|[-*+] |\d+\. )(.+)\n(?=[-*+] |1\. )|^```[\s\S]*?^```", re.MULTILINE)
+_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*)")
+_BARE_URL = re.compile(r"<(a|code)\b.*?</\1>|<[^>]*>|(https?://[^\s<>\"]*[^\s<>\".,;:!?)'])", re.DOTALL)
+_OLD_LINK = re.compile(r"[./]*(?:index\.html)?#!/\w+/([^#?]+)")
+_SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
+
+
+class Prose:
+    def __init__(self, published: Container[str], assets: Assets) -> None:
+        self._published = published
+        self._assets = assets
+        self.render = cache(self._render)
+
+    def _render(self, text: str, root: str = "../") -> str:
+        if not _SIMPLE.fullmatch(text):
+            return self.render_in_full(text, root)
+        if "`" in text or "*" in text:
+            text = _BOLD.sub(r"<strong>\1</strong>", _CODE.sub(r"<code>\1</code>", text))
+        return f"<p>{text}</p>"
+
+    def render_in_full(self, text: str, root: str) -> str:
+        # dbt's own renderer lets a list follow a paragraph without a blank line.
+        source = _LIST_AFTER_TEXT.sub(lambda m: f"{m[1]}\n\n" if m[1] else m[0], textwrap.dedent(text))
+        try:
+            converted = self._markdown.reset().convert(source)
+        except RecursionError:
+            del self._markdown
+            return f"<pre>{html.escape(text)}</pre>"
+        linked = _BARE_URL.sub(
+            lambda m: f'<a href="{m[2]}">{m[2]}</a>' if m[2] else m[0], _TAG.sub(_tag, converted)
+        )
+        return nh3.clean(
+            linked,
+            tags=_TAGS,
+            attributes=_ATTRIBUTES,
+            attribute_filter=lambda tag, name, value: (
+                self._link(tag, value, root) if name in ("href", "src") else value
+            ),
+            set_tag_attribute_values={"pre": {"tabindex": "0"}},
+            url_schemes={"http", "https", "mailto", "tel", "data"},
+            link_rel=None,
+        )
+
+    @cached_property
+    def _markdown(self) -> "Markdown":
+        from markdown import Markdown
+
+        return Markdown(
+            extensions=["markdown.extensions.tables", "markdown.extensions.fenced_code"],
+            extension_configs={"markdown.extensions.tables": {"use_align_attribute": True}},
+        )
+
+    def _link(self, tag: str, target: str, root: str) -> str | None:
+        """A relative link that leads nowhere in the site is dropped."""
+        if old := _OLD_LINK.match(target):
+            return root + node_path(id_) if (id_ := unquote(old[1])) in self._published else None
+        if target.lower().startswith("data:"):
+            return target if tag == "img" else None
+        if _SCHEME.match(target):
+            return target
+        path = self._assets.publish(target)
+        return path and root + path
+
+
+def _tag(match: re.Match[str]) -> str:
+    """Headings rank below the page's own, and what isn't allowed stays as text, as in `array<string>`."""
+    closing, name = match[1], match[2].lower()
+    if name not in _TAGS:
+        return f"&lt;{match[0][1:]}"
+    return f"<{closing}h{min(int(name[1]) + 1, 6)}" if name[0] == "h" and name[1].isdigit() else match[0]

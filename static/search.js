@@ -1,0 +1,115 @@
+// The search dialog: a combobox over Catalog.matching.
+"use strict";
+(() => {
+  const { element, matching } = Catalog;
+  const PAGE = 20;
+  const FILTERS = { type: "Any type", layer: "Any layer", tag: "Any tag" };
+  const TIPS = [
+    ["net revenue", "Words from a name or a description, even misspelt"],
+    ["clv", "Initials, such as those of customer_lifetime_value"],
+    ["orders.status", "A column of one table"],
+    ["tag:finance type:column", "Filters, typed or chosen above"],
+  ];
+
+  /** The text with the searched words marked. They hold only letters and digits. */
+  function marked(text, terms) {
+    if (!terms.length) return text;
+    const pattern = new RegExp(`(?<![\\p{L}\\p{N}])(${terms.toSorted((a, b) => b.length - a.length).join("|")})`, "giu");
+    return text.split(pattern).map((part, at) => (at % 2 ? element("mark", {}, part) : part));
+  }
+
+  function drawHit(hit, terms) {
+    const name = hit.column ? [element("span", { class: "muted" }, hit.name, "."), marked(hit.column, terms)] : marked(hit.label || hit.name, terms);
+    const others = hit.others > 0 && element("small", { class: "others" }, `Also in ${hit.others.toLocaleString("en")} more`);
+    return element(
+      "a",
+      { role: "option", tabindex: -1, href: Catalog.nodeUrl(hit.id, hit.column), "data-stage": hit.stage },
+      element("b", {}, element("i", { class: "swatch" }), name),
+      element("span", { class: "badge" }, hit.column ? "column" : hit.kind.replaceAll("_", " ")),
+      element("small", {}, marked(hit.summary, terms)),
+      others || element("small", { class: "others" }, hit.layer),
+    );
+  }
+
+  class SearchDialog {
+    input = element("input", {
+      ...{ type: "search", role: "combobox", placeholder: "Search tables, columns and descriptions", "aria-label": "Search" },
+      ...{ "aria-controls": "search-results", "aria-expanded": "false", autocomplete: "off", autocapitalize: "off", spellcheck: "false" },
+      oninput: () => this.update(),
+      onkeydown: (event) => this.onKey(event),
+    });
+    selects = Object.entries(FILTERS).map(([name, any]) =>
+      element("select", { class: "input", name, "aria-label": `Filter by ${name}`, onchange: () => this.update() }, element("option", { value: "" }, any)),
+    );
+    status = element("small", { role: "status" });
+    results = element("div", { id: "search-results", role: "listbox", "aria-label": "Results", hidden: true });
+    more = element("button", { class: "button small more", hidden: true, onclick: () => this.update(this.limit + PAGE * 2) }, "Show more");
+    tips = element("dl", { class: "tips" }, TIPS.map(([example, meaning]) => [element("dt", {}, element("code", {}, example)), element("dd", {}, meaning)]));
+    dialog = element(
+      "dialog",
+      { class: "search", "aria-label": "Search", onclose: () => this.dialog.remove(), onclick: (event) => this.onClick(event) },
+      element("header", {}, this.input, element("button", { class: "button quiet small", "aria-label": "Close (Esc)", onclick: () => this.dialog.close() }, "Esc")),
+      element("div", { class: "filters" }, this.selects, this.status),
+      element("div", { class: "found", tabindex: 0 }, this.tips, this.results, this.more),
+    );
+
+    async open(query) {
+      document.body.appendChild(this.dialog).showModal();
+      this.input.value = query;
+      await this.update();
+      const { filters } = await Catalog.load("search/index");
+      for (const select of this.selects) {
+        select.append(...filters[select.name].map((value) => element("option", { value }, select.name === "type" ? value.replaceAll("_", " ") : value)));
+      }
+    }
+
+    update(limit = PAGE) {
+      const chosen = Object.fromEntries(this.selects.map((select) => [select.name, select.value]));
+      const isEmpty = !this.input.value.trim() && !this.selects.some((select) => select.value);
+      const isCurrent = () => this.pending === pending; // an earlier answer may arrive after a later one
+      const pending = matching.search(this.input.value, chosen, limit).then(
+        (answer) => isCurrent() && this.show(answer, limit, isEmpty),
+        (error) => isCurrent() && (this.status.textContent = error.message),
+      );
+      return (this.pending = pending);
+    }
+
+    show({ hits, total, terms, corrected }, limit, isEmpty) {
+      this.limit = limit;
+      this.results.replaceChildren(...hits.map((hit, at) => Object.assign(drawHit(hit, terms), { id: `search-hit-${at}` })));
+      this.results.hidden = !hits.length;
+      this.tips.hidden = hits.length > 0;
+      this.more.hidden = total <= limit;
+      this.input.setAttribute("aria-expanded", hits.length > 0);
+      const tally = total ? `${total.toLocaleString("en")} result${total === 1 ? "" : "s"}` : "Nothing found";
+      this.status.textContent = isEmpty ? "" : tally + (corrected && total ? ` for “${corrected}”` : "");
+      this.choose(limit > PAGE ? limit - PAGE * 2 : 0);
+      if (limit > PAGE) this.input.focus();
+    }
+
+    choose(position) {
+      const options = Array.from(this.results.children);
+      this.position = (position + options.length) % options.length;
+      options.forEach((option, at) => option.setAttribute("aria-selected", at === this.position));
+      options[this.position]?.scrollIntoView({ block: "nearest" });
+      if (options.length) this.input.setAttribute("aria-activedescendant", options[this.position].id);
+      else this.input.removeAttribute("aria-activedescendant");
+    }
+
+    async onKey(event) {
+      if (event.isComposing || !["ArrowDown", "ArrowUp", "Enter", "Escape"].includes(event.key)) return;
+      event.preventDefault();
+      if (event.key === "Escape") return this.dialog.close();
+      await this.pending;
+      if (event.key === "Enter") this.results.children[this.position]?.click();
+      else this.choose(this.position + (event.key === "ArrowDown" ? 1 : -1));
+    }
+
+    onClick(event) {
+      const opensHere = event.target.closest("a") && !event.ctrlKey && !event.metaKey;
+      if (opensHere || event.target === this.dialog) this.dialog.close();
+    }
+  }
+
+  Catalog.openSearch = (query) => document.querySelector("dialog.search[open]") ?? new SearchDialog().open(query);
+})();
