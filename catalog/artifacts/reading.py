@@ -1,15 +1,19 @@
 """Reading artifacts, whether Catalog or dbt wrote them."""
 
+import json
+from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
+from msgspec import inspect
 
 from catalog.artifacts.catalog import Catalog
 from catalog.artifacts.history import Outcomes, merge_results
 from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.metadata import Record
 from catalog.artifacts.results import FreshnessResults, RunResults
+from catalog.artifacts.versions import FIRST_CURRENT_MANIFEST, conform, manifest_version, upgrade_manifest
 from catalog.artifacts.warehouse import WarehouseFacts
 from catalog.errors import CatalogError
 
@@ -41,14 +45,45 @@ def read_manifest(path: Path) -> Manifest:
     manifest = read(path, Manifest)
     if manifest is None:
         raise CatalogError("no such file. It is written by `catalog docs generate` or by dbt.", str(path))
+    schema = manifest.metadata.dbt_schema_version
+    if schema and manifest_version(schema) is None:
+        raise CatalogError(f"not a manifest: its schema is {schema}", str(path))
     return manifest
 
 
 def read(path: Path, record: type[R]) -> R | None:
     """The artifact at `path`, or None if there is no such file."""
     try:
-        return msgspec.json.decode(path.read_bytes(), type=record)
+        return _decode(path.read_bytes(), record)
     except FileNotFoundError:
         return None
-    except msgspec.DecodeError as error:
+    except OSError as error:
+        raise CatalogError(f"could not be read: {error.strerror}", str(path)) from None
+    except json.JSONDecodeError as error:
+        raise CatalogError(f"not valid JSON: {error.msg}", str(path), error.lineno) from None
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise CatalogError(f"not a valid artifact: {error}", str(path)) from None
+
+
+def _decode(content: bytes, record: type[R]) -> R:
+    with suppress(msgspec.DecodeError):
+        artifact = msgspec.json.decode(content, type=record)
+        if not isinstance(artifact, Manifest) or not _is_old(artifact.metadata.dbt_schema_version):
+            return artifact
+    document = _untyped(content)
+    metadata = document.get("metadata") if isinstance(document, dict) else None
+    if isinstance(metadata, dict) and _is_old(str(metadata.get("dbt_schema_version"))):
+        upgrade_manifest(document)
+    return msgspec.convert(conform(document, inspect.type_info(record)), record)
+
+
+def _untyped(content: bytes) -> Any:
+    try:
+        return msgspec.json.decode(content)
+    except msgspec.DecodeError:  # Python's json, which dbt writes with, also allows NaN and lone surrogates
+        document = json.loads(content, parse_constant=lambda _: None)
+        return msgspec.json.decode(json.dumps(document, ensure_ascii=False).encode(errors="replace"))
+
+
+def _is_old(schema_url: str) -> bool:
+    return (manifest_version(schema_url) or FIRST_CURRENT_MANIFEST) < FIRST_CURRENT_MANIFEST

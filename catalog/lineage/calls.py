@@ -19,8 +19,16 @@ def call(node: exp.Anonymous, scope: Scope) -> Value:
     if functions.makes_rows(scope.context.dialect.name, name):
         values = arguments(name, node.expressions, scope)
         scope.use("rows", Value(values), node)
-        is_unnest = name in ("unnest", "explode", "explode_outer") and values
-        return part(values[0], ELEMENT, scope.context.dialect) if is_unnest else Value(values)
+        if name in ("unnest", "explode", "explode_outer") and values:
+            return part(values[0], ELEMENT, scope.context.dialect)
+        columns = functions.table_function_columns(scope.context.dialect.name, name) or ()
+        return Value(values, parts=[scope.context.field(column, Value()) for column in columns] or None)
+    if name == "with_":
+        for variable in node.expressions[:-1]:
+            scope = scope.binding([variable.this], scope.context.evaluate(variable.expression, scope))
+        return scope.context.evaluate(node.expressions[-1], scope)
+    if name == "identifier":
+        return scope.context.unsupported("a name that is chosen at run time", node)
     return _result(name, node.expressions, scope)
 
 
@@ -182,5 +190,8 @@ def _is_keyword(function: str, node: exp.Expr, scope: Scope) -> bool:
         return node.name.lower() == "week"  # BigQuery's `week(monday)`
     if not isinstance(node, exp.Column) or node.table or node.name.lower() not in functions.DATE_PARTS:
         return False
-    # TRUNC also rounds numbers, to as many places as a column may say.
-    return function != "trunc" or search([node.this], scope)[0] is None
+    if function != "trunc" or node.parent is None or search([node.this], scope)[0] is None:
+        return True
+    # TRUNC also rounds a number, to as many places as a column may say.
+    type_ = str(scope.context.evaluate(node.parent.expressions[0], scope).type).lower()
+    return "date" in type_ or "time" in type_

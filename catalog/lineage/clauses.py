@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from catalog.lineage.dialects import Aliases
 from catalog.lineage.expressions import evaluate
 from catalog.lineage.names import by_position, only, row_of
 from catalog.lineage.projection import Items
@@ -76,7 +75,7 @@ def add_ordering(query: exp.Expr, output: Table, scope: Scope) -> None:
         scope.rows.uses += [Use("rows", use.value) for use in inherited]
     if not ordering and not scope.aggregates and not args.get("group"):
         ordering = list(inherited)
-    if limits or (args.get("distinct") and args["distinct"].args.get("on")):
+    if limits or (isinstance(args.get("distinct"), exp.Distinct) and args["distinct"].args.get("on")):
         scope.rows.uses += ordering
     output.ordering = ordering
 
@@ -133,7 +132,7 @@ def add_filters(select: exp.Select, output: Table, items: Items, scope: Scope) -
     if group := args.get("group"):
         scope.precedence = dialect.group_aliases
         add_grouping(group, output, items, scope)
-    for name, scope.precedence in (("having", dialect.having_aliases), ("qualify", dialect.qualify_aliases)):  # noqa: B020
+    for name, scope.precedence in (("having", dialect.having_aliases), ("qualify", dialect.qualify_aliases)):
         if clause := args.get(name):
             add_predicate("filter", clause.this, scope)
     scope.precedence = dialect.order_aliases

@@ -13,7 +13,14 @@ from catalog.lineage.runner import Runner
 
 Read = tuple[str, str]  # a relation's id, and SQL over its columns
 _BUILT_IN_TESTS = ("unique", "not_null", "accepted_values", "relationships")
-_COLUMN_ARGUMENTS = ("column_name", "combination_of_columns", "column_list", "column_A", "column_B")
+_COLUMN_ARGUMENTS = (
+    "column_name",
+    "combination_of_columns",
+    "column_list",
+    "column_A",
+    "column_B",
+    "expression",
+)
 # In a metric's filter: Dimension('order__status'), TimeDimension('order__day', ...), Entity('order').
 _FILTER_REFERENCE = re.compile(r"""(?:Dimension|Entity)\(\s*['"]([^'"]+)""")
 

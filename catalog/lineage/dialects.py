@@ -204,7 +204,7 @@ _BY_ADAPTER = {
     **dict.fromkeys(("alloydb", "greenplum", "timescaledb", "cratedb", "yellowbrick", "netezza"), POSTGRES),
     **dict.fromkeys(("mariadb", "mysql5", "oceanbase", "oceanbase_mysql", "obmysql", "tidb"), MYSQL),
     **dict.fromkeys(("glue", "fabricspark", "spark_livy"), SPARK),
-    **dict.fromkeys(("sqlserver", "synapse"), TSQL),
+    **dict.fromkeys(("tsql", "sqlserver", "synapse"), TSQL),
     **{name: replace(POSTGRES, name=name) for name in ("materialize", "risingwave")},
     **{name: replace(TRINO, name=name) for name in ("athena", "presto")},
     **{name: replace(SPARK, name=name) for name in ("databricks", "hive")},

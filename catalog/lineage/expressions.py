@@ -7,10 +7,11 @@ from sqlglot import exp
 
 from catalog.lineage import calls
 from catalog.lineage.names import by_position, descend, find_source, path_of, resolve, row_of, search
-from catalog.lineage.nested import ELEMENT, array_of, layout, part
+from catalog.lineage.nested import ELEMENT, part
+from catalog.lineage.repairs import NO_SCHEMA
 from catalog.lineage.scope import Scope
 from catalog.lineage.stars import expand_star, matched_columns
-from catalog.lineage.values import Field, Rows, Strength, Table, Value
+from catalog.lineage.values import Strength, Table, Value
 
 
 def evaluate(node: exp.Expr, scope: Scope) -> Value:
@@ -90,7 +91,11 @@ def _dot(node: exp.Dot, scope: Scope) -> Value:
     # A function in a schema or, in DuckDB, a method called on a column.
     if scope.context.dialect.name == "duckdb" or len(path) > 1:
         found, doubts = search(path, scope)
-        if found or (doubts and scope.context.dialect.name == "duckdb" and path[0].name.lower() != "main"):
+        if found or (
+            doubts
+            and scope.context.dialect.name == "duckdb"
+            and path[0].name.lower() not in ("main", NO_SCHEMA)
+        ):
             return Value([resolve(path, scope), evaluate(right, scope)])
     return evaluate(right, scope)
 
@@ -112,6 +117,16 @@ def _aggregate_clause(node: exp.Expr, scope: Scope) -> Value:
     return calls.aggregate(lambda: _wrapper(node, scope), scope)
 
 
+def _extreme(node: exp.Expr, scope: Scope) -> Value:
+    """The least or greatest has its argument's fields, but every one of them decides which it is."""
+
+    def compute() -> Value:
+        values = _all(node.iter_expressions(), scope)
+        return Value(values, values[:1] if len(values) == 1 else ())
+
+    return calls.aggregate(compute, scope)
+
+
 def _distinct(node: exp.Distinct, scope: Scope) -> Value:
     values = _all(node.expressions, scope)
     return Value(values, values[:1])
@@ -124,17 +139,21 @@ def _window(node: exp.Window, scope: Scope) -> Value:
     while window is not None:
         clauses += [child for child in window.iter_expressions() if child.arg_key not in ("this", "alias")]
         name = window.args.get("alias")
-        if name is None or (key := scope.context.key(name)) in seen:
+        if name is None or _is_keep(window) or (key := scope.context.key(name)) in seen:
             break
         seen.add(key)
         window = next((level.windows[key] for level in scope.chain() if key in level.windows), None)
         if window is None:
             return scope.context.problem(f"there is no window `{name.name}`", name)
     scope.aggregates += 1
-    is_aggregate = str(node.args.get("over")).upper() == "KEEP"
-    strength = Strength.AGGREGATE if is_aggregate else Strength.WINDOW
+    strength = Strength.AGGREGATE if _is_keep(node) else Strength.WINDOW
     function = evaluate(node.this, scope)
     return Value(_all(clauses, scope), [function], strength=strength)
+
+
+def _is_keep(node: exp.Window) -> bool:
+    """Oracle's `keep (dense_rank first order by ...)`, which sqlglot reads as a window."""
+    return str(node.args.get("over")).upper() == "KEEP"
 
 
 def _case(node: exp.Case | exp.If, scope: Scope) -> Value:
@@ -184,21 +203,14 @@ def _lambda(node: exp.Lambda, scope: Scope) -> Value:
     names = [name.this if isinstance(name, exp.Cast | exp.ColumnDef) else name for name in node.expressions]
     if is_json:
         return Value([*(resolve([name], scope) for name in names), evaluate(node.this, scope)])
-    return Value([evaluate(node.this, _binding(names, Value(), scope))])
+    return Value([evaluate(node.this, scope.binding(names, Value()))])
 
 
 def _comprehension(node: exp.Comprehension, scope: Scope) -> Value:
     items = evaluate(node.args["iterator"], scope)
     names = [name for key in ("expression", "position") if (name := node.args.get(key))]
-    inner = _binding(names, part(items, ELEMENT, scope.context.dialect), scope)
+    inner = scope.binding(names, part(items, ELEMENT, scope.context.dialect))
     return Value([items, *_all([node.args.get("condition")], inner)], [evaluate(node.this, inner)])
-
-
-def _binding(names: list[exp.Expr], value: Value, scope: Scope) -> Scope:
-    inner = scope.child()
-    inner.table = Table([scope.context.field(name, value) for name in names])
-    inner.rows, inner.each, inner.matched = scope.rows, scope.each, scope.matched
-    return inner
 
 
 def _subquery(node: exp.Expr, scope: Scope) -> Value:
@@ -215,7 +227,7 @@ def _subquery(node: exp.Expr, scope: Scope) -> Value:
 def _exists(node: exp.Exists, scope: Scope) -> Value:
     if not isinstance(node.this, exp.Query):  # Spark's function over an array
         return Value(_operands(node, scope))
-    return Value(parts=(), rows=scope.context.query(node.this, scope).rows or Rows())
+    return Value(parts=(), strength=Strength.AGGREGATE, rows=scope.context.query(node.this, scope).rows)
 
 
 def _unnest(node: exp.Unnest, scope: Scope) -> Value:
@@ -245,6 +257,7 @@ _HANDLERS: dict[type[exp.Expr], Callable[[Any, Scope], Value]] = {
     exp.Bracket: _bracket,
     exp.Anonymous: calls.call,
     exp.Distinct: _distinct,
+    **dict.fromkeys((exp.Min, exp.Max), _extreme),
     exp.Window: _window,
     exp.Array: _array,
     exp.ToMap: _map_literal,
@@ -260,7 +273,7 @@ _HANDLERS: dict[type[exp.Expr], Callable[[Any, Scope], Value]] = {
     **dict.fromkeys((exp.Parameter, exp.PositionalColumn), _parameter),
     **dict.fromkeys((exp.Paren, exp.Alias, exp.Order, exp.Limit, exp.HavingMax), _wrapper),
     **dict.fromkeys((exp.IgnoreNulls, exp.RespectNulls), _wrapper),
-    **dict.fromkeys((exp.Filter, exp.WithinGroup), _aggregate_clause),
+    **dict.fromkeys((exp.Filter, exp.WithinGroup, exp.ArgMax, exp.ArgMin), _aggregate_clause),
     **dict.fromkeys((exp.Case, exp.If), _case),
     **dict.fromkeys((exp.Cast, exp.TryCast), _cast),
     **dict.fromkeys((exp.Struct, exp.Tuple), _struct),

@@ -129,7 +129,9 @@ _TABLE_FUNCTIONS = {
     "trino": {"sequence": ("sequential_number",)},
     "tsql": {"string_split": ("value",), "openjson": ("key", "value", "type"), "generate_series": ("value",)},
     "clickhouse": {"numbers": ("number",)},
-    "oracle": {"xmlsequence": ("column_value",)},
+    "oracle": dict.fromkeys(
+        _words("xmlsequence odcinumberlist odcivarchar2list odcidatelist"), ("column_value",)
+    ),
 }
 _TABLE_FUNCTIONS |= {"databricks": _TABLE_FUNCTIONS["spark"], "fabric": _TABLE_FUNCTIONS["tsql"]}
 EXPLODERS = _words("""

@@ -10,7 +10,7 @@ from catalog.lineage.expressions import evaluate
 from catalog.lineage.nested import ELEMENT, KEY, layout, part, struct_fields
 from catalog.lineage.scope import Scope
 from catalog.lineage.tables import renamed
-from catalog.lineage.values import Field, Rows, Table, Use, Value, opaque
+from catalog.lineage.values import Field, Rows, Table, Value, opaque
 
 _DECLARING = (exp.JSONTable, exp.XMLTable, exp.OpenJSON)
 
@@ -61,8 +61,15 @@ def unnested_value(
 def generated_columns(call: exp.Expr, item: exp.Expr, wanted: int, scope: Scope) -> Table:
     """The columns of one call under their own names. `wanted` is how many the SQL goes on to name, if any."""
     context = scope.context
-    while isinstance(call, exp.Dot):
-        call = call.expression
+    window = (
+        [evaluate(node, scope) for node in call.iter_expressions() if node is not call.this]
+        if isinstance(call, exp.Window)
+        else []
+    )
+    if isinstance(call, exp.Anonymous) and call.name.lower() == "table" and call.expressions:
+        call = call.expressions[0]
+    while isinstance(call, exp.Dot | exp.Window):
+        call = call.expression or call.this
     name = "unnest" if isinstance(call, exp.Unnest) else call.name.lower()
     if isinstance(call, _DECLARING):
         values, declared = _declared_columns(call, scope)
@@ -72,6 +79,7 @@ def generated_columns(call: exp.Expr, item: exp.Expr, wanted: int, scope: Scope)
         columns = functions.table_function_columns(context.dialect.name, name)
     else:
         values, columns = [evaluate(call, scope)], None
+    values += window
     step, everything = scope.step(item), Value(values)
     scope.use("rows", everything, call)
     if name in functions.EXPLODERS and values:

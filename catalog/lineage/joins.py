@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from catalog.lineage.clauses import add_predicate
-from catalog.lineage.names import required_column
+from catalog.lineage.expressions import evaluate
+from catalog.lineage.names import required_column, resolve
 from catalog.lineage.pivots import apply_pivot
+from catalog.lineage.repairs import USING_ALIAS
 from catalog.lineage.scope import Scope, Source
 from catalog.lineage.sources import read_source
 from catalog.lineage.tables import renamed
@@ -99,7 +101,7 @@ def _add(scope: Scope, item: Scope, fields: list[Field] | None = None) -> None:
 
 def _join(join: exp.Join, scope: Scope, outer: Scope) -> None:
     if join.kind == "ARRAY":
-        scope.context.unsupported("ARRAY JOIN", join)
+        _array_join(join, scope)
         return
     item = _item(join.this, scope, outer)
     only_filters = join.kind in ("SEMI", "ANTI")
@@ -112,9 +114,20 @@ def _join(join: exp.Join, scope: Scope, outer: Scope) -> None:
         scope.table, scope.sources = (item.table, item.sources) if join.side == "RIGHT" else before
 
 
+def _array_join(join: exp.Join, scope: Scope) -> None:
+    """ClickHouse: an array's elements take its place, or join it under an alias."""
+    for item in (join.this, *join.expressions):
+        alias = item.args.get("alias")
+        array = resolve(item.parts, scope) if isinstance(item, exp.Table) else evaluate(item, scope)
+        scope.use("rows", array, item)
+        element = scope.context.field(item.alias_or_name, scope.stepped(Value([array]), item))
+        kept = [field for field in scope.table.fields if alias or field.key != element.key]
+        scope.table = Table([*kept, element], openings=scope.table.openings)
+
+
 def _shared_columns(join: exp.Join, scope: Scope, right: Table) -> list[tuple[Field, Field]]:
     context, left = scope.context, scope.table
-    if names := join.args.get("using"):
+    if names := [name for name in join.args.get("using") or () if not name.name.startswith(USING_ALIAS)]:
         pairs = [(required_column(left, name, scope), required_column(right, name, scope)) for name in names]
         step = scope.step(names[0])
     elif join.method == "NATURAL":
@@ -140,6 +153,8 @@ def _merged(join: exp.Join, scope: Scope, right: Table, pairs: list[tuple[Field,
             merged[one.key] = Field(one.name, one.key, value)
         else:
             merged[one.key] = other if join.side == "RIGHT" else one
+    if (last := (join.args.get("using") or [join])[-1].name).startswith(USING_ALIAS):
+        scope.sources[last.removeprefix(USING_ALIAS)] = [Source(Table(list(merged.values())))]
     order, sides = scope.context.dialect.using_columns, [scope.table.fields, right.fields]
     if order == "in place":
         listed = [merged.get(f.key, f) for f in sides[0]] + [f for f in sides[1] if f.key not in merged]

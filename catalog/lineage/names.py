@@ -127,6 +127,10 @@ def learn(opening: Opening, name: exp.Expr, scope: Scope) -> Field:
 def by_position(table: Table, number: int, node: exp.Expr, scope: Scope) -> Field:
     scope.context.need_all_columns(table, "a reference by position")
     if not table.openings and 0 < number <= len(table.fields):
+        for field in (
+            table.fields if number == len(table.fields) else ()
+        ):  # with fewer, there is no such place
+            scope.context.require(field.value)
         return table.fields[number - 1]
     return scope.context.field(f"${number}", scope.context.problem(f"there is no column {number}", node))
 

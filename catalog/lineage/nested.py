@@ -50,6 +50,8 @@ def part(value: Value, name: str, dialect: Dialect, position: int | None = None)
         found = [field.value for field in parts if field.name.lower() == name.lower()]
         if position is not None and position < len(parts) and name not in (ELEMENT, KEY):
             found = [parts[position].value]
+        if not found and len(parts) == 1 and parts[0].name == ELEMENT and name != KEY:
+            found = [array_of(part(parts[0].value, name, dialect))]  # Spark: that field of every element
         if not found:
             return Value([value], parts=value.parts if value.parts == () else None)
     return Value(

@@ -77,7 +77,7 @@ def _aggregate_names(aggregates: Sequence[exp.Expr], scope: Scope) -> list[str]:
 
 
 def _value_name(value: exp.Expr, has_prefix: bool, scope: Scope) -> str:
-    dialect = scope.context.dialect
+    dialect, value = scope.context.dialect, value.unnest()
     if isinstance(value, exp.PivotAlias | exp.Alias):
         return scope.context.spelling(value.args["alias"])
     if isinstance(value, exp.Tuple):
@@ -85,7 +85,7 @@ def _value_name(value: exp.Expr, has_prefix: bool, scope: Scope) -> str:
         return f"{{{', '.join(names)}}}" if dialect.pivot_names == "suffixed if several" else "_".join(names)
     if dialect.pivot_names == "literal":
         return value.sql(dialect.name, comments=False)
-    literal = value.this if isinstance(value, exp.Cast | exp.Paren) else value
+    literal = value.this if isinstance(value, exp.Cast) else value
     name = literal.name if isinstance(literal, exp.Literal | exp.Column) else literal.sql(comments=False)
     if isinstance(literal, exp.Boolean) and dialect.pivot_names != "prefixed":
         return name.lower()

@@ -15,7 +15,7 @@ from catalog.lineage.patterns import Unreadable, regex
 from catalog.lineage.scope import Scope
 from catalog.lineage.stars import expand_star, is_star, matched_columns, without
 from catalog.lineage.tables import renamed
-from catalog.lineage.values import Field, Table, Value
+from catalog.lineage.values import Field, Table, Value, opaque
 
 Items = dict[Field, exp.Expr]  # the item of the select list that each column came from
 
@@ -81,7 +81,9 @@ def _several(item: exp.Expr, scope: Scope) -> Table | None:
         elif node.name.lower() == "stack":
             table = renamed(generated_columns(node, item, 1, scope), [item.args["alias"]], scope)
     elif isinstance(node, exp.Apply | exp.QueryTransform):
-        return Table([scope.context.field("?", evaluate(node, scope))])
+        return Table(
+            openings=[opaque("a transformation", scope.context.text.line(node), evaluate(node, scope))]
+        )
     return renamed(table, item.expressions, scope) if table and isinstance(item, exp.Aliases) else table
 
 
@@ -96,7 +98,7 @@ def _repeating_call(node: exp.Expr) -> exp.Columns | None:
 def _repeated(item: exp.Expr, call: exp.Columns, scope: Scope) -> Table:
     """An expression over COLUMNS(...) is one expression for each column that matches."""
     matched, fields = matched_columns(call, scope), []
-    for scope.each, column in enumerate(matched.fields):  # noqa: B020
+    for scope.each, column in enumerate(matched.fields):
         value = evaluate(item, scope)
         field = Field(
             column.name, column.key, value if item.unalias() is call else scope.stepped(value, item)

@@ -21,9 +21,7 @@ from catalog.lineage.values import Field, Rows, Table, Value, opaque
 
 # Anything else that sqlglot hangs on a SELECT is reported, so that new syntax can't be skipped in silence.
 _UNDERSTOOD = frozenset(
-    "with_ kind expressions hint distinct into from_ operation_modifiers exclude match laterals joins "
-    "connect prewhere where group having qualify windows distribute sort cluster order limit offset locks "
-    "sample settings format options".split()
+    ["with_", "kind", "expressions", "hint", "distinct", "into", "from_", "operation_modifiers", "exclude", "match", "laterals", "joins", "connect", "prewhere", "where", "group", "having", "qualify", "windows", "distribute", "sort", "cluster", "order", "limit", "offset", "locks", "sample", "settings", "format", "options"]
 )
 
 
@@ -94,17 +92,24 @@ def _define_ctes(with_: exp.With, scope: Scope) -> None:
     context = scope.context
     ctes = [cte for cte in with_.expressions if not context.parents.is_injected(cte.alias)]
     if with_.args.get("recursive"):  # which also lets a CTE read a later one
-        scope.ctes = {context.key(cte.args["alias"].this): partial(_define, cte, scope) for cte in ctes}
+        scope.ctes = {_key(cte, scope): partial(_define, cte, scope) for cte in reversed(ctes)}
+    promised = dict(scope.ctes)
     for cte in ctes:
-        if not isinstance(scope.ctes.get(context.key(cte.args["alias"].this)), Table):
+        key = _key(cte, scope)
+        if promised.pop(key, None) is None or not isinstance(scope.ctes[key], Table):
             _define(cte, scope)
+
+
+def _key(cte: exp.CTE, scope: Scope) -> str:
+    return scope.context.key(cte.args["alias"].this)
 
 
 def _define(cte: exp.CTE, scope: Scope) -> Table:
     context, alias = scope.context, cte.args["alias"]
-    key = context.key(alias.this)
+    key = _key(cte, scope)
     with_ = cte.parent or cte
-    scope.ctes.pop(key, None)  # until it has a first branch, its name means whatever it meant outside
+    if not isinstance(scope.ctes.get(key), Table):
+        scope.ctes.pop(key, None)  # until it has a first branch, its name means whatever it meant outside
     if cte.args.get("scalar"):  # ClickHouse's `with 1 as x`
         scope.table = Table(
             [*scope.table.fields, context.field(alias.this, context.evaluate(cte.this, scope))]
@@ -126,15 +131,6 @@ def _define(cte: exp.CTE, scope: Scope) -> Table:
 
     may_recur = with_.args.get("recursive") or context.dialect.implicit_recursion
     table = resolve_query(cte.this, scope.child(alias.name), on_anchor if may_recur else None)
-    if cte is with_.expressions[-1] or loops:
-        table = _with_search_columns(
-            with_,
-            renamed(table, alias.columns[: len(table.fields) or None], scope)
-            if with_.args.get("search")
-            else table,
-            bool(loops),
-            scope,
-        )
     table = renamed(table, alias.columns, scope)
     for loop, field in zip(loops, table.fields, strict=False):
         loop.append(field.value)
@@ -145,8 +141,4 @@ def _define(cte: exp.CTE, scope: Scope) -> Table:
     if context.dialect.renames_duplicates:
         table = without_duplicates(table, context.dialect)
     scope.ctes[key] = table
-    return table
-
-
-def _with_search_columns(with_: exp.Expr, table: Table, is_recursive: bool, scope: Scope) -> Table:
     return table

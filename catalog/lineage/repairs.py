@@ -1,2 +1,212 @@
-def repair(tokens, sql, dialect):
-    return tokens
+"""Valid SQL that sqlglot misreads or refuses, respelt as SQL with the same lineage.
+
+Each repair is called at every place where its word occurs, last first, and edits only from just before there.
+"""
+
+import re
+from collections.abc import Callable, Collection
+
+from sqlglot.tokens import TokenType as T
+
+from catalog.lineage import wordy_calls
+from catalog.lineage.tokens import Tokens
+
+Repairs = dict[str, Callable[[Tokens, int], None]]
+USING_ALIAS = "alias of the join: "
+NO_SCHEMA = "__method__"
+_NAMES = (T.VAR, T.IDENTIFIER)
+
+
+def repair_misread(tokens: Tokens, sql: str, dialect: str) -> None:
+    lowered = sql.lower()
+    repairs = {word: repair for word, repair in _MISREAD.get(dialect, {}).items() if word in lowered}
+    if "connect" in lowered:
+        repairs["prior"] = _prior
+    if "ordinality" in lowered:
+        repairs["ordinality"] = _numbering_column
+    if re.search(r"[)\]]\s*\.", sql):
+        repairs["."] = _method_call
+    _apply(repairs, tokens)
+
+
+def repair_refused(tokens: Tokens) -> None:
+    """These run only once parsing has failed, so they can't spoil SQL that needs none."""
+    _apply(_REFUSED, tokens)
+
+
+def _apply(repairs: Repairs, tokens: Tokens) -> None:
+    for at in reversed(range(len(tokens.list))) if repairs else ():
+        if repair := repairs.get(tokens.word(at)):
+            repair(tokens, at)
+
+
+def _method_call(tokens: Tokens, at: int) -> None:
+    """sqlglot takes all that precedes `.upper()` for a schema's name, and forgets the columns in it."""
+    before = at - 1
+    while tokens.type(before - 1) == T.DOT:
+        before -= 2
+    if tokens.type(at + 2) == T.L_PAREN and tokens.type(before) in (T.R_PAREN, T.R_BRACKET):
+        tokens.insert(at, f"+ {NO_SCHEMA}")
+
+
+def _prior(tokens: Tokens, at: int) -> None:
+    if tokens.type(at + 1) in (*_NAMES, T.L_PAREN) and tokens.word(at - 1) not in (".", "as"):
+        tokens.replace(at, at + 1, "-")
+
+
+def _numbering_column(tokens: Tokens, at: int) -> None:
+    if tokens.word(at - 1) == "for":
+        tokens.replace(at - 1, at + 1, "int")
+
+
+def _name_in_string(tokens: Tokens, at: int) -> None:
+    """Snowflake's `identifier('a.b')` and `table('a.b')`."""
+    if [tokens.type(at + n) for n in (1, 2, 3)] == [T.L_PAREN, T.STRING, T.R_PAREN]:
+        name = tokens.list[at + 2].text
+        if re.fullmatch(r'(?:[\w$.]|"[^"]+"|`[^`]+`)+', name):
+            tokens.replace(at, at + 4, name)
+
+
+def _table_command(tokens: Tokens, at: int) -> None:
+    starts_query = tokens.word(at - 1) in ("", "(", ")", "union", "all", "distinct", "except", "intersect")
+    is_argument = tokens.word(at - 1) == "(" and tokens.type(at - 2) == T.VAR
+    if starts_query and not is_argument and tokens.type(at + 1) in _NAMES:
+        tokens.replace(at, at + 1, "select * from")
+
+
+def _pipe(tokens: Tokens, at: int) -> None:
+    """sqlglot folds BigQuery's pipe operators into one SELECT, even where their order matters."""
+    operator, end = tokens.word(at + 1), tokens.until(at + 1, ("|>", ";"))
+    if operator in ("limit", "distinct"):
+        tokens.insert(end, "|> select *")
+    elif operator in ("pivot", "unpivot"):
+        tokens.insert(at, "|> select *")
+    elif operator in ("drop", "rename", "set"):
+        for start, stop in reversed(tokens.pieces(at + 2, end)):
+            if operator == "set":
+                tokens.insert(stop, f"as {tokens.text(start)}")
+                tokens.replace(start, start + 2)
+        tokens.insert(tokens.until(at + 1, ("|>", ";")), ")")
+        modifier = {"drop": "except", "set": "replace"}.get(operator, operator)
+        tokens.replace(at + 1, at + 2, f"select * {modifier} (")
+
+
+def _nth_value(tokens: Tokens, at: int) -> None:
+    after = tokens.until(at + 2) + 1
+    if tokens.word(after) == "from" and tokens.word(after + 1) in ("first", "last"):
+        tokens.replace(after, after + 2)
+
+
+def _offset(tokens: Tokens, at: int) -> None:
+    """`o.items as item with offset` in BigQuery; `unnest(...) with offset as t (item, n)` in Redshift."""
+    if tokens.word(at - 1) != "with":
+        return
+    if tokens.word(at - 2) == ")" and tokens.word(at + 2 + (tokens.word(at + 1) == "as")) == "(":
+        tokens.replace(at, at + 1, "ordinality")
+        return
+    end = at - 1
+    while end > 0 and tokens.word(end - 2) not in (".", ")"):
+        end -= 1
+    start = end - 1
+    while tokens.word(start - 1) == ".":
+        start -= 2
+    if start < end - 1:
+        tokens.wrap(start, end, "unnest(")
+
+
+def _constant_subscript(tokens: Tokens, at: int) -> None:
+    """Redshift's `from o, o.items[0].parts p`."""
+    if tokens.type(at + 1) == T.NUMBER and tokens.word(at + 2) == "]" and tokens.word(at - 2) == ".":
+        tokens.replace(at, at + 3)
+
+
+def _using(tokens: Tokens, at: int) -> None:
+    """PostgreSQL's `using (id) as j`."""
+    closer = tokens.until(at + 2)
+    if tokens.word(at + 1) == "(" and tokens.word(closer + 1) == "as" and tokens.word(closer + 3) != "(":
+        tokens.replace(closer, closer + 3, f', "{USING_ALIAS}{tokens.word(closer + 2)}")')
+
+
+def _partitioned_join(tokens: Tokens, at: int) -> None:
+    """Oracle's `a partition by (k) right join b on ...`: the keys go into the condition."""
+    closer, on = tokens.until(at + 2), tokens.until(at, ("on",))
+    if tokens.word(at + 1) == "(" and tokens.word(at - 1) != "(" and tokens.word(on) == "on":
+        tokens.insert(on + 1, f"plain({''.join(map(tokens.text, range(at + 2, closer)))}) +")
+        tokens.replace(at, closer + 1)
+
+
+def _pivot_statement(tokens: Tokens, at: int) -> None:
+    if tokens.word(at - 1) not in ("", "(", ")") or tokens.word(tokens.until(at + 2, ("for",))) == "for":
+        return
+    tail = tokens.until(at, ("order by", "limit", ";"))
+    using = min(tokens.until(at, ("using",)), tail)
+    is_ordered = tokens.word(tail) in ("order by", "limit")
+    if is_ordered:
+        tokens.insert(tail, ")")
+    if using < tail:
+        for start, stop in reversed(tokens.pieces(using + 1, min(tokens.until(using, ("group by",)), tail))):
+            tokens.wrap(start, min(tokens.until(start, ("as",)), stop))
+    for keyword in reversed(
+        [each for each in tokens.level(at) if each < using and tokens.word(each) == "in"]
+    ):
+        for start, stop in reversed(tokens.pieces(keyword + 2, tokens.until(keyword + 2))):
+            if tokens.word(stop - 2) == "as":
+                tokens.wrap(start, stop)
+    if is_ordered:
+        tokens.insert(at, "select * from (")
+
+
+def _search_or_cycle(tokens: Tokens, at: int) -> None:
+    """The columns that these clauses add to a recursive CTE, as a second CTE of the same name."""
+    is_search = tokens.word(at) == "search"
+    set_ = tokens.until(at, ("set",))
+    body_end = next((each for each in tokens.level(at, -1) if tokens.word(each) == ")"), None)
+    if body_end is None or tokens.word(body_end + 1) not in ("search", "cycle") or tokens.word(set_) != "set":
+        return
+    keys = [tokens.text(start) for start, _ in tokens.pieces(at + (4 if is_search else 1), set_)]
+    added, end = [tokens.text(set_ + 1)], set_ + 2
+    if tokens.word(end) == "to":
+        end = tokens.until(end, ("default",)) + 2
+    if tokens.word(end) == "using":
+        added, end = [*added, tokens.text(end + 1)], end + 2
+    name = tokens.opener(body_end) - 1
+    while tokens.word(name) in ("as", "not", "materialized"):
+        name -= 1
+    cte = tokens.text(tokens.opener(name) - 1 if tokens.word(name) == ")" else name)
+    columns = ", ".join(f"concat({', '.join(keys)}) as {column}" for column in added)
+    tokens.replace(at, end, f", {cte} as (select *, {columns} from {cte})")
+
+
+def _with_expression(tokens: Tokens, at: int) -> None:
+    """BigQuery's `with(x as a + 1, x * x)`."""
+    if tokens.word(at + 1) == "(" and tokens.word(at + 3) == "as":
+        for start, _ in tokens.pieces(at + 2, tokens.until(at + 2))[:-1]:
+            tokens.replace(start + 1, start + 2, "=>")
+        tokens.list[at].token_type = T.VAR
+        tokens.list[at].text = "with_"
+
+
+def _each(words: Collection[str], repair: Callable[[Tokens, int], None]) -> Repairs:
+    return dict.fromkeys(words, repair)
+
+
+_MISREAD: dict[str, Repairs] = {
+    "snowflake": _each(("identifier", "table"), _name_in_string),
+    "bigquery": {"|>": _pipe},
+    **{name: _each(("search", "cycle"), _search_or_cycle) for name in ("postgres", "oracle")},
+    **{
+        name: {"identifier": _name_in_string, "table": _table_command, "|>": _pipe}
+        for name in ("spark", "databricks")
+    },
+}
+_REFUSED: Repairs = {
+    "nth_value": _nth_value,
+    "offset": _offset,
+    "[": _constant_subscript,
+    "using": _using,
+    "partition by": _partitioned_join,
+    "with": _with_expression,
+    "json_table": wordy_calls.json_table,
+    **_each(("pivot", "unpivot"), _pivot_statement),
+    **_each(wordy_calls.FUNCTIONS, wordy_calls.plain_call),
+}

@@ -88,6 +88,13 @@ class Scope(Struct, eq=False):
     def child(self, label: str | None = None) -> "Scope":
         return Scope(self.context, self, label or self.label)
 
+    def binding(self, names: Sequence[exp.Expr], value: Value) -> "Scope":
+        """For the body of a lambda, say, whose parameters hide columns of the same names."""
+        inner = self.child()
+        inner.table = Table([self.context.field(name, value) for name in names])
+        inner.rows, inner.each, inner.matched = self.rows, self.each, self.matched
+        return inner
+
     def chain(self) -> Iterator["Scope"]:
         scope: Scope | None = self
         while scope is not None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from sqlglot import exp
 
+from catalog.lineage.dialects import Aliases
 from catalog.lineage.names import row_of
 from catalog.lineage.scope import Scope
 from catalog.lineage.values import Field, Table, Value, opaque, unknown
@@ -41,6 +42,10 @@ def combine(node: exp.SetOperation, scope: Scope, on_anchor: Callable[[Table], N
     for branch in branches[:compared]:
         scope.use("rows", row_of(branch, scope), node)
     table = Table([Field(f.name, f.key, _either(values), f.named) for f, values in columns], scope.rows)
+    for branch in branches[1:] if context.dialect.name == "duckdb" else ():  # ORDER BY sees every name
+        scope.aliases |= {its.key: ours for its, ours in zip(branch.fields, table.fields, strict=False)}
+    scope.aliases = {key: field for key, field in scope.aliases.items() if not table.find(key)}
+    scope.precedence = Aliases.AFTER_COLUMNS
     if opening := next((opening for branch in branches for opening in branch.openings), None):
         table.openings = [opaque(opening.what, opening.line, unknown())]
     return table

@@ -26,21 +26,21 @@ def read_source(node: exp.Expr, scope: Scope, outer: Scope) -> Named:
             return name, Source(_aliased(values_table(inner, around), alias, scope))
         query = inner.this if isinstance(inner, exp.Subquery) and inner is node else inner
         return name, Source(_aliased(context.query(query, around), alias, scope))
-    if isinstance(node, exp.AtIndex | exp.Pivot) or (isinstance(node, exp.Unnest) and _yields_values(scope)):
+    if isinstance(node, exp.AtIndex | exp.Pivot):
         return _navigated(node, scope)
+    if isinstance(inner, exp.Unnest) and _yields_values(inner, alias, scope):
+        return _navigated(inner, scope, alias)
     if isinstance(node, exp.Table) and isinstance(inner, exp.Identifier | exp.Dot | exp.Var | exp.Literal):
         parts = node.parts
         if not isinstance(parts[-1], exp.Func):
             return _named_table(node, parts, scope)
     if isinstance(node, exp.Table) and node.args.get("rows_from"):
         calls = [call.this if isinstance(call, exp.Table) else call for call in node.args["rows_from"]]
-    elif isinstance(inner, exp.Func | exp.Dot | exp.Column | exp.Unnest):
+    elif isinstance(inner, exp.Func | exp.Dot | exp.Window):
         calls = [inner]
     else:
         value = context.unsupported("this kind of table", node)
         return name, Source(Table(openings=[opaque("a table", context.text.line(node), value)]))
-    if _yields_values(scope) and isinstance(inner, exp.Unnest):
-        return _navigated(inner, scope, alias)
     ordinality = node.args.get("ordinality") or (inner and inner.args.get("offset"))
     table = function_table(calls, alias, ordinality, scope)
     return name or exp.to_identifier(calls[0].name or calls[0].key), Source(table)
@@ -50,8 +50,13 @@ def _is_query(node: exp.Expr) -> bool:
     return isinstance(node, exp.Subquery | exp.Pivot)
 
 
-def _yields_values(scope: Scope) -> bool:
-    return scope.context.dialect.implicit_unnest
+def _yields_values(node: exp.Unnest, alias: exp.Expr | None, scope: Scope) -> bool:
+    """Redshift also has the standard form, in which the alias names a table."""
+    dialect = scope.context.dialect
+    is_standard = (
+        alias and alias.this and alias.args.get("columns") and alias.name != alias.args["columns"][0].name
+    )
+    return dialect.unnest == "value" or (dialect.implicit_unnest and not is_standard)
 
 
 def _aliased(table: Table, alias: exp.Expr | None, scope: Scope) -> Table:
@@ -71,18 +76,11 @@ def _named_table(node: exp.Table, parts: list[exp.Expr], scope: Scope) -> Named:
     qualifiers = [part.lower() for part in stored[:-1]]
     table = scope.cte(context.key(parts[-1])) if qualifiers in ([], ["recurring"]) else None
     if table is not None:
-        # Each mention gets fields of its own, so that a self-join's two sides can be told apart.
-        is_repeated = any(
-            s.table.fields is table.fields
-            for level in scope.chain()
-            for ss in level.sources.values()
-            for s in ss
-        )
-        return name, Source(_aliased(_copy(table) if is_repeated else table, alias, scope))
+        return name, Source(_aliased(_distinct(table, scope), alias, scope))
     line = context.text.line(node)
     found = context.parents.matches(stored)
     if len(found) == 1:
-        table = context.parents.table(found[0], line)
+        table = _distinct(context.parents.table(found[0], line), scope)
         qualifiers += [part.lower() for part in (found[0].database, found[0].schema) if part]
     elif found:
         value = context.problem(f"`{'.'.join(stored)}` may be {' or '.join(r.node for r in found)}", node)
@@ -95,8 +93,12 @@ def _named_table(node: exp.Table, parts: list[exp.Expr], scope: Scope) -> Named:
     return name, Source(_aliased(table, alias, scope) if alias else table, () if alias else qualifiers)
 
 
-def _copy(table: Table) -> Table:
-    return replace(table, fields=[replace(field) for field in table.fields], index=None)
+def _distinct(table: Table, scope: Scope) -> Table:
+    """The two sides of a self-join need fields of their own, for `* exclude (a.id)` to tell them apart."""
+    sources = (source for level in scope.chain() for named in level.sources.values() for source in named)
+    if any(source.table.fields is table.fields for source in sources):
+        return replace(table, fields=[replace(field) for field in table.fields], index=None)
+    return table
 
 
 def _navigated(node: exp.Expr, scope: Scope, alias: exp.Expr | None = None) -> Named:

@@ -51,8 +51,6 @@ def matched_columns(node: exp.Expr, scope: Scope) -> Table:
         else:
             table = _filtered(scope.table, argument, scope)
         scope.context.need_all_columns(table, "COLUMNS")
-        if len(table.fields) == 1:  # to match nothing is an error
-            scope.context.require(table.fields[0].value)
         scope.matched[id(node)] = table
     return scope.matched[id(node)]
 
@@ -77,7 +75,8 @@ def _qualified(node: exp.Column, scope: Scope) -> Table:
     path = path_of(node)[:-1]
     for level in scope.chain():
         if source := find_source(path, level):
-            return source.table
+            element = source.table.element
+            return source.table if element is None else _fields_of(element, node, scope)
     return _fields_of(resolve(path, scope), node, scope)
 
 
@@ -132,7 +131,10 @@ def _filtered(table: Table, condition: exp.Expr, scope: Scope) -> Table:
 
 
 def _keep(table: Table, test: NameTest, scope: Scope) -> Table:
-    return Table([field for field in table.fields if test(field.name)], openings=table.openings)
+    fields = [field for field in table.fields if test(field.name)]
+    if len(fields) == 1:  # to match nothing is an error
+        scope.context.require(fields[0].value)
+    return Table(fields, openings=table.openings)
 
 
 def _unreadable(what: str, node: exp.Expr, scope: Scope) -> Table:

@@ -7,8 +7,9 @@ from sqlglot.tokens import Token, TokenType
 
 from catalog.errors import CatalogError
 from catalog.lineage.dialects import Dialect
-from catalog.lineage.repairs import repair
+from catalog.lineage.repairs import repair_misread, repair_refused
 from catalog.lineage.text import Text
+from catalog.lineage.tokens import Tokens
 
 # The compiled parser recurses on the C stack, where an overflow would end the process.
 _MAX_DEPTH = 150
@@ -20,20 +21,29 @@ _QUERIES = (exp.Query, exp.Pivot, exp.Values)
 def parse(sql: str, dialect: Dialect) -> tuple[exp.Expr, Text]:
     grammar = sqlglot.Dialect.get_or_raise(dialect.name)
     try:
-        tokens = repair(grammar.tokenize(sql), sql, dialect)
+        tokens = Tokens(grammar.tokenize(sql), sql, grammar)
     except TokenError as error:
         line = None if error.start is None else sql.count("\n", 0, error.start) + 1
         raise CatalogError("the SQL has a string, name or comment that never ends", line=line) from None
-    text = Text(sql, tokens)
-    if text.depth > _MAX_DEPTH:
-        raise CatalogError(f"the SQL nests more than {_MAX_DEPTH} brackets deep")
-    _mark(tokens)
+    repair_misread(tokens, sql, dialect.name)
     try:
-        statements = grammar.parser(max_nodes=_NODES_PER_TOKEN * len(tokens) + 10_000).parse(tokens, sql)
+        return _query(tokens.list, sql, grammar)
+    except ParseError:
+        repair_refused(tokens)
+    try:
+        return _query(tokens.list, sql, grammar)
     except ParseError as error:
         detail = error.errors[0] if error.errors else {}
         near = f" near `{detail['highlight'][:40]}`" if detail.get("highlight") else ""
         raise CatalogError(f"the SQL could not be parsed{near}", line=detail.get("line")) from None
+
+
+def _query(tokens: list[Token], sql: str, grammar: sqlglot.Dialect) -> tuple[exp.Expr, Text]:
+    text = Text(sql, tokens)
+    if text.depth > _MAX_DEPTH:
+        raise CatalogError(f"the SQL nests more than {_MAX_DEPTH} brackets deep")
+    _mark(tokens)
+    statements = grammar.parser(max_nodes=_NODES_PER_TOKEN * len(tokens) + 10_000).parse(tokens, sql)
     queries = [statement for statement in statements if isinstance(statement, _QUERIES)]
     if len(queries) != 1:
         raise CatalogError(f"the SQL holds {len(queries) or 'no'} queries, where one was expected")

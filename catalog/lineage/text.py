@@ -12,10 +12,9 @@ from sqlglot.tokens import Token
 from sqlglot.tokens import TokenType as T
 
 from catalog.artifacts.lineage import Step
+from catalog.lineage.tokens import CLOSERS, OPENERS
 
-_OPENERS = frozenset({T.L_PAREN, T.L_BRACKET, T.L_BRACE, T.CASE})
-_CLOSERS = frozenset({T.R_PAREN, T.R_BRACKET, T.R_BRACE, T.END})
-_STRUCTURAL = _OPENERS | _CLOSERS | {T.SELECT, T.JOIN, T.UNION, T.BETWEEN, T.AND, T.STRUCT, T.ARRAY}
+_STRUCTURAL = OPENERS | CLOSERS | {T.SELECT, T.JOIN, T.BETWEEN, T.AND, T.STRUCT, T.ARRAY}
 # Brackets hold clauses, not an expression, if they follow or start with one of these.
 _BEFORE_CLAUSES = frozenset({T.PIVOT, T.UNPIVOT, T.MATCH_RECOGNIZE, T.MATCH_CONDITION})
 _FIRST_OF_CLAUSES = frozenset({T.FROM, T.PIVOT, T.UNPIVOT, T.VALUES})
@@ -62,7 +61,11 @@ class Text:
         first, end = span
         if isinstance(node, exp.Alias | exp.Aliases):
             first, end = self._without_alias(node, first, end)
-        if self._types[first - 1] == T.USING and self._types[first] == T.L_PAREN:
+        if (
+            node.arg_key == "using"
+            and isinstance(node.parent, exp.Join)
+            and self._types[first - 1] == T.USING
+        ):
             first -= 1
         return self._step(scope, first, (self._item(last) or span)[1] if last else end)
 
@@ -90,14 +93,14 @@ class Text:
         types, stack, ranges = self._types, [-1], set()
         for at in [at for at, type_ in enumerate(types) if type_ in _STRUCTURAL]:
             type_ = types[at]
-            if type_ in _OPENERS:
+            if type_ in OPENERS:
                 if type_ == T.CASE and types[at - 1] in (T.DOT, T.ALIAS):
                     continue
                 stack.append(at)
                 self.depth = max(self.depth, len(stack))
                 if types[at - 1] in _BEFORE_CLAUSES or self._type(at + 1) in _FIRST_OF_CLAUSES:
                     self._clause_levels.add(at)
-            elif type_ in _CLOSERS:
+            elif type_ in CLOSERS:
                 if len(stack) == 1 or (
                     type_ == T.END and (types[stack[-1]] != T.CASE or types[at - 1] == T.DOT)
                 ):
@@ -113,7 +116,7 @@ class Text:
                         self._range_ands.add(at)
                 elif type_ in (T.STRUCT, T.ARRAY):
                     self._match_angles(at + 1)
-                elif type_ != T.UNION:
+                else:
                     self._clause_levels.add(stack[-1])
                 continue
             self._brackets.append(at)

@@ -1,0 +1,300 @@
+-- duckdb bigquery spark trino
+select address.city, p.address.zip from people p where address.zip > 0
+=> city: address; zip: address
+~> address
+
+-- postgres
+select (address).city, (p.address).zip from people p
+=> city: address; zip: address
+
+-- duckdb
+select s.x, s['y'] as y, struct_extract(s, 'x') as z, s as whole from (select {'x': a, 'y': b} as s from t)
+=> x: a; y: b; z: a; whole: a b
+
+-- duckdb
+select s.* exclude (x) from (select struct_pack(x := a, y := b, c) as s from t)
+=> y: b; c
+
+-- duckdb
+select s.x from (select {'x': a, 'y': b} as s from t union all select {'y': d, 'x': e} from u)
+=> x: a e
+
+-- duckdb
+select (max({'x': a, 'y': b})).y as y, arg_max(t, c).a as a from t
+=> y: a b; a: a c
+
+-- duckdb
+select address.nick from people address
+=> nick
+
+-- duckdb
+select address.city from people address
+=> city: address
+
+-- spark
+select s.x, items.sku from (select named_struct('x', cart_id, 'y', buyer) as s, items from carts)
+=> x: cart_id; sku: items
+
+-- spark
+select l.x from (select collect_list(struct(a as x, b as y)) as l from t)
+=> x: a
+
+-- trino
+select cast(row(a, b) as row(x int, y int)).y as y from t
+=> y: b
+
+-- bigquery
+select struct<x int64, y int64>(a, b).x as x, [a, b][safe_offset(c)] as y from t
+=> x: a; y: a b c
+
+-- duckdb
+select attrs['k'] as x, sizes[prop_id] as y, sizes[1:prop_id] as z, map {prop_id: sizes} as m from props
+=> x: attrs; y: sizes prop_id; z: sizes prop_id; m: prop_id sizes
+
+-- duckdb postgres mysql
+select coalesce(payload -> '$.k', kind) as x, payload ->> '$.k' as y from events
+=> x: payload kind; y: payload
+
+-- postgres duckdb
+select payload -> kind as x, coalesce(payload -> kind -> 'k') as y, payload ->> event_id as z from events
+=> x: payload kind; y: payload kind; z: payload event_id
+
+-- postgres
+select payload #>> array[kind] as x, payload ? kind as y, payload @> '{}' as z, payload[kind] as w from events
+=> x: payload kind; y: payload kind; z: payload; w: payload kind
+
+-- duckdb
+select payload.k.l as x from events
+=> x: payload
+
+-- snowflake databricks
+select payload:kind.event_id::string as x, payload:l[0].k as y from events
+=> x: payload; y: payload
+
+-- snowflake
+select payload:l[event_id].k as x, payload[kind] as y, {'k': kind} as z from events
+=> x: payload event_id; y: payload kind; z: kind
+
+-- oracle
+select e.payload.kind as x, e.payload.l[0].k.string() as y from events e
+=> x: payload; y: payload
+
+-- oracle trino postgres
+select json_value(payload, '$.k' returning int default 0 on error) as x, json_query(payload, '$.l' with wrapper) as y
+from events where json_exists(payload, '$?(@ > $n)' passing event_id as n)
+=> x: payload; y: payload
+~> payload event_id
+
+-- oracle
+select json_object(key kind value event_id) as x, json_arrayagg(payload order by kind) as y, json_array(kind) as z from events
+=> x: kind event_id; y: payload kind; z: kind
+
+-- oracle
+select xmlagg(xmlelement(e, name || ',') order by region).extract('//text()').getclobval() as x from customers
+=> x: name region
+
+-- duckdb
+select list_transform(scores, author -> author + post_id) as x, list_filter(tags, lambda X: x <> author) as y from posts
+=> x: scores post_id; y: tags author
+
+-- spark trino snowflake
+select transform(scores, post_id -> post_id + 1) as x, filter(tags, w -> w <> author) as y from posts
+=> x: scores; y: tags author
+
+-- spark
+select aggregate(scores, post_id, (author, s) -> author + s) as x, exists(tags, w -> w = author) as y from posts
+=> x: scores post_id; y: tags author
+
+-- spark trino
+select transform(items, i -> i.qty * cart_id) as x from carts
+=> x: items cart_id
+
+-- snowflake
+select transform(scores, s int -> s * post_id) as x from posts
+=> x: scores post_id
+
+-- duckdb
+select [author + post_id for author in scores if author > 0] as x from posts
+=> x: scores post_id
+
+-- duckdb
+select concat(name, region).upper() as x, name.concat(region).replace('a', customer_id::text).lower() as y, (name).lower() as z from customers
+=> x: name region; y: name region customer_id; z: name
+
+-- duckdb
+select tags.list_transform(w -> w.upper()).list_aggr('max') as x, p.author.trim() as y, main.upper(author) as z from posts p
+=> x: tags; y: author; z: author
+
+-- duckdb
+select address.city.upper() as x, tags[post_id].lower() as y from people, posts
+=> x: address; y: tags post_id
+
+-- bigquery
+select safe.substr(name, 1) as x, net.host(region) as y, `p.d.f`(name) as z, d.f(region) as w, hll_count.init(name) as h from customers
+=> x: name; y: region; z: name; w: region; h: name
+
+-- postgres duckdb trino spark
+select date_trunc(status, ordered_at) as x from orders
+=> x: status ordered_at
+
+-- postgres duckdb
+select date_part(status, ordered_at) as x, extract(day from ordered_at) as y, ordered_at at time zone status as z from orders
+=> x: status ordered_at; y: ordered_at; z: ordered_at status
+
+-- trino
+select date_add('day', day, starts_on) as x, date_diff('month', starts_on, ends_on) as y from periods
+=> x: day starts_on; y: starts_on ends_on
+
+-- snowflake redshift spark tsql
+select dateadd(day, month, starts_on) as x, datediff(year, starts_on, ends_on) as y from periods
+=> x: month starts_on; y: starts_on ends_on
+
+-- snowflake
+select date_trunc(month, starts_on) as x, date_part(year, ends_on) as y, last_day(ends_on, month) as z,
+  extract(day, ends_on) as w, trunc(starts_on, month) as m, trunc(day, year) as n, year(ends_on) + year as o from periods
+=> x: starts_on; y: ends_on; z: ends_on; w: ends_on; m: starts_on; n: day year; o: ends_on year
+
+-- redshift
+select date_part(month, starts_on) as x, dateadd(mon, day, ends_on) as y from periods
+=> x: starts_on; y: day ends_on
+
+-- spark
+select date_add(starts_on, day) as x, datediff(ends_on, starts_on) as y, make_date(year, month, day) as z from periods
+=> x: starts_on day; y: starts_on ends_on; z: year month day
+
+-- bigquery
+select date_trunc(starts_on, week(monday)) as x, extract(isoweek from ends_on) as y, date(year, month, day) as z,
+  extract(week(sunday) from ends_on) as w, timestamp_trunc(timestamp(ends_on), day, 'UTC') as s from periods
+=> x: starts_on; y: ends_on; z: year month day; w: ends_on; s: ends_on
+
+-- mysql
+select starts_on + interval day month as x, date_sub(ends_on, interval (year + 1) day) as y,
+  date_format(ends_on, get_format(date, 'EUR')) as z, utc_date as w, extract(year_month from ends_on) as e from periods
+=> x: starts_on day; y: ends_on year; z: ends_on; w:; e: ends_on
+
+-- duckdb
+select starts_on + interval (day) month as x, starts_on + interval 1 day as y, interval '1' year * month as z from periods
+=> x: starts_on day; y: starts_on; z: month
+
+-- postgres
+select starts_on + day * interval '1 day' as x, make_interval(days => month) as y, interval '1' day as z from periods
+=> x: starts_on day; y: month; z:
+
+-- oracle
+select (ends_on - starts_on) day to second as x, starts_on + interval '1' month as y, numtodsinterval(day, 'day') as z from periods
+=> x: starts_on ends_on; y: starts_on; z: day
+
+-- postgres
+select trim(both name from region) as x, position(name in region) as y, substring(name from customer_id for 1) as z,
+  overlay(name placing region from 1) as w, name collate "C" as c, normalize(name, nfc) as n from customers
+=> x: name region; y: name region; z: name customer_id; w: name region; c: name; n: name
+
+-- postgres
+select current_date as a, current_user as b, user as c, localtimestamp as d, ctid as e, t.xmin as f from t
+=> a:; b:; c:; d:; e:; f:
+
+-- mysql
+select convert(name, char) as x, convert(region using utf8mb4) as y, match (name, region) against ('k') as z, @k as w from customers
+=> x: name; y: region; z: name region; w:
+
+-- bigquery
+select _table_suffix as x, a from t where _partitiontime > '2020-01-01'
+=> x:; a
+
+-- oracle
+select t.rowid as r, ids.nextval as n, ora_rowscn as s, nvl2(a, b, c) as x from t
+=> r:; n:; s:; x: a b c
+
+-- oracle
+select a from (select a from t order by b) where rownum <= 3
+=> a
+~> b
+
+-- oracle
+select a from (select x.*, rownum n from (select a from t order by b) x) where n between 2 and 3
+=> a
+~> b
+
+-- oracle
+select connect_by_isleaf as leaf, connect_by_root (dept || full_name) as top from staff
+where salary > 0 connect by nocycle boss_id = prior emp_id and level < 4 order siblings by hired_on
+=> leaf:; top: dept full_name
+~> salary boss_id emp_id
+
+-- oracle
+select regexp_substr(name, '[^,]+', 1, level) as piece from customers
+connect by level <= regexp_count(region, ',') and prior customer_id = customer_id and prior sys_guid() is not null
+=> piece: name
+~> region customer_id
+
+-- snowflake redshift
+select full_name, level from staff start with dept = 'x' connect by boss_id = prior emp_id
+=> full_name; level:
+~> dept boss_id emp_id
+
+-- oracle
+select min(a) keep (dense_rank last order by b) over (partition by c) as x from t
+=> x: a b c
+
+-- oracle
+select unique a from t partition (p1) sample (10) for update
+=> a
+
+-- oracle
+select a from t as of timestamp sysdate - 1 x where x.b > 0
+=> a
+~> b
+
+-- postgres
+select count, a, upper, "?column?" as q from (select count(b), a::text, upper(a::text), c + 1 from t group by a, c) x
+=> count: b; a; upper: a; q: c
+~> a c
+
+-- bigquery
+select a + 1, b, c + 1 from t
+=> f0_: a; b; f1_: c
+
+-- trino
+select a, b + 1 from t
+=> a; _col1: b
+
+-- snowflake oracle
+with x as (select a as "k", b as k, c as "Mixed" from t) select "k" as p, "K" as q, k as r, "Mixed" as s from x
+=> p: a; q: b; r: b; s: c
+
+-- snowflake oracle
+select "Net Amount" as n, l."EntryId" as e from "Ledger" "L" where l."Posted" = 1
+=> n: ledger.net~amount; e: ledger.entryid
+~> ledger.posted
+
+-- duckdb redshift trino
+select "ENTRYID" as e, LEDGER.memo as m from "ledger"
+=> e: ledger.entryid; m: ledger.memo
+
+-- mysql spark bigquery
+select `net amount` as n, ENTRYID as e from Ledger
+=> n: ledger.net~amount; e: ledger.entryid
+
+-- postgres
+with "X" as (select a from t), x as (select b as a from t) select "X".a as p, X.a as q from "X", x
+=> p: a; q: b
+
+-- mysql spark bigquery
+select "a" as x, b from t
+=> x:; b
+
+-- duckdb postgres
+select "x.y" as z, "say ""hi""" as w from (select a as "x.y", b as "say ""hi""" from t) s
+=> z: a; w: b
+
+-- bigquery
+select t.a, x.d from `db.main.t`, `db`.main.`u` x
+=> a: t.a; d: u.d
+
+-- postgres duckdb
+select x.end - x.start as n, x.level, x.user from (select a as "end", b as start, c as level, a as "user" from t) x
+=> n: a b; level: c; user: a
+
+-- postgres duckdb
+select date, time, text, year as y from (select a as date, b as time, c as text, a + b as year from t) x
+=> date: a; time: b; text: c; y: a b
