@@ -3,8 +3,15 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.sandbox import Sandbox
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Sandbox(tmp_path / "shop")
 
 
 @pytest.hookimpl(wrapper=True)

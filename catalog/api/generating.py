@@ -27,7 +27,7 @@ def generate(
     if run and run.interrupted:
         raise KeyboardInterrupt
     if run:
-        invocation.check_freshness(with_hooks=False)
+        invocation.check_freshness(standalone=False)
     selected = invocation.choose()
     with invocation.runtime(selected, "read") as runtime:
         compile_errors = invocation.compile(runtime).errors if compile else {}

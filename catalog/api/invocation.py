@@ -16,6 +16,7 @@ from catalog.engine.compiling import compile_selected
 from catalog.engine.freshness import check_freshness, has_thresholds
 from catalog.engine.nodes import run_node
 from catalog.engine.ordering import build_order
+from catalog.engine.outcomes import summarize
 from catalog.engine.run import run_selected
 from catalog.engine.runtime import Runtime
 from catalog.events import Event, Report
@@ -86,18 +87,19 @@ class Invocation:
             )
             runtime.selected = chosen - selected  # ephemeral models that nothing read: for the manifest
             compile_selected(runtime)
+        summarize(results.results, results.elapsed_time, self.report)
         results.args["which"] = command
         self.write("manifest.json", self.manifest)
         self.write("run_results.json", results)
         remember(self.workspace, self.manifest, results)
         return Run(results.results, runtime.interrupted)
 
-    def check_freshness(self, output: str | Path = "sources.json", *, with_hooks: bool) -> FreshnessCheck:
+    def check_freshness(self, output: str | Path = "sources.json", *, standalone: bool) -> FreshnessCheck:
         selected = {id_ for id_ in self.choose(["source"]) if has_thresholds(self.manifest.sources[id_])}
-        if not selected and not with_hooks:
+        if not selected and not standalone:
             return FreshnessCheck([])
-        with self.runtime(selected, "write" if with_hooks else "read") as runtime:
-            results = check_freshness(runtime, with_hooks=with_hooks)
+        with self.runtime(selected, "write" if standalone else "read") as runtime:
+            results = check_freshness(runtime, standalone=standalone)
         self.write(output, results)
         remember(self.workspace, self.manifest, results)
         return FreshnessCheck(results.results)

@@ -107,7 +107,7 @@ class Project:
         invocation = self._invoke("freshness", flags)
         invocation.write("manifest.json", invocation.manifest)
         return invocation.check_freshness(
-            Path(output).absolute() if output else "sources.json", with_hooks=True
+            Path(output).absolute() if output else "sources.json", standalone=True
         )
 
     def retry(self, **flags: Any) -> Run:

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 from catalog.artifacts.metadata import timestamp
 from catalog.artifacts.nodes import Freshness, Period, Source
 from catalog.artifacts.results import FreshnessResult, FreshnessResults, RunResult
+from catalog.engine.outcomes import summarize
 from catalog.engine.run import run_selected
 from catalog.engine.runtime import Runtime
 from catalog.errors import CatalogError
@@ -19,7 +20,7 @@ def has_thresholds(source: Source) -> bool:
     )
 
 
-def check_freshness(runtime: Runtime, *, with_hooks: bool) -> FreshnessResults:
+def check_freshness(runtime: Runtime, *, standalone: bool) -> FreshnessResults:
     measured: dict[str, FreshnessResult] = {}
 
     def check(runtime: Runtime, source: Source) -> RunResult:
@@ -28,7 +29,9 @@ def check_freshness(runtime: Runtime, *, with_hooks: bool) -> FreshnessResults:
         age = "it has no rows" if hours > 1e7 else f"its latest row was loaded {hours:,.1f} hours ago"
         return RunResult(unique_id=source.unique_id, status=result.status, message=age)
 
-    run = run_selected(runtime, Dag(dict.fromkeys(runtime.selected_ids, ())), check, with_hooks=with_hooks)
+    run = run_selected(runtime, Dag(dict.fromkeys(runtime.selected_ids, ())), check, with_hooks=standalone)
+    if standalone:  # after a build, that has run the hooks and has the closing line
+        summarize(run.results, run.elapsed_time, runtime.report)
     results = []
     for outcome in (outcome for outcome in run.results if outcome.unique_id in runtime.selected):
         result = measured.get(outcome.unique_id)

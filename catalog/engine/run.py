@@ -11,7 +11,7 @@ from catalog.artifacts.nodes import GraphNode, Node
 from catalog.artifacts.results import FAILED, RunResult, RunResults
 from catalog.engine.compiler import compile_node
 from catalog.engine.context import RunContext
-from catalog.engine.outcomes import Recorder, summarize
+from catalog.engine.outcomes import Recorder
 from catalog.engine.runtime import Runtime
 from catalog.engine.scheduler import schedule
 from catalog.events import Event
@@ -54,7 +54,6 @@ def run_selected(runtime: Runtime, dag: Dag, runner: NodeRunner, *, with_hooks: 
         ]
         runtime.interrupted = True
     seconds = time.perf_counter() - clock
-    summarize(recorder.results, seconds, runtime.report)
     arguments = msgspec.to_builtins(runtime.flags, enc_hook=str)
     return RunResults(
         metadata=workspace.metadata("run-results", 6),

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Collection
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from queue import SimpleQueue
 
 from catalog.graph.dag import Dag
@@ -26,6 +26,7 @@ def schedule(
     ready = deque(id_ for id_, count in unmet.items() if not count)
     blamed: dict[str, str] = {}
     finished: SimpleQueue[tuple[str, Future[bool]]] = SimpleQueue()
+    futures: list[Future[bool]] = []
     running, stopped_by = 0, None
 
     def release(id_: str) -> None:
@@ -37,7 +38,8 @@ def schedule(
                 ready.append(child)
 
     def start(id_: str) -> None:
-        pool.submit(run, id_).add_done_callback(lambda future: finished.put((id_, future)))
+        futures.append(pool.submit(run, id_))
+        futures[-1].add_done_callback(lambda future: finished.put((id_, future)))
 
     with ThreadPoolExecutor(threads, "Thread") as pool:
         try:
@@ -61,5 +63,7 @@ def schedule(
                             cancel()
                 release(id_)
         except BaseException:  # Ctrl+C, or a bug: don't wait for the queries under way
-            cancel()
+            while unfinished := [future for future in futures if not future.done()]:
+                cancel()  # repeatedly, since a node may be between two statements
+                wait(unfinished, timeout=0.2)
             raise

@@ -1,0 +1,116 @@
+from datetime import datetime
+
+import pytest
+
+
+def run(project, rows, header="id,part,v", full_refresh=False, **config):
+    """Build an incremental model over these rows, and give all that it then holds."""
+    config = {"materialized": "incremental", **config}
+    project.configure(seeds={"+quote_columns": False}).write(
+        {"seeds/s.csv": "\n".join([header, *rows.split()])}
+    )
+    project.models(m=f"{{{{ config(**{config!r}) }}}} select * from {{{{ ref('s') }}}}").build(
+        full_refresh=full_refresh
+    )
+    return " ".join(
+        ",".join("" if value is None else str(value) for value in row) for row in project.rows("m")
+    )
+
+
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ({}, "1,1,a 1,1,c 1,2,b 2,1,d"),
+        ({"incremental_strategy": "append", "unique_key": "id"}, "1,1,a 1,1,c 1,2,b 2,1,d"),
+        ({"incremental_strategy": "delete+insert", "unique_key": "id"}, "1,1,c 2,1,d"),
+        ({"incremental_strategy": "delete+insert", "unique_key": ["id", "part"]}, "1,1,c 1,2,b 2,1,d"),
+        (
+            {
+                "incremental_strategy": "delete+insert",
+                "unique_key": "id",
+                "incremental_predicates": ["part = 2"],
+            },
+            "1,1,a 1,1,c 2,1,d",
+        ),
+        ({"incremental_strategy": "merge", "unique_key": ["id", "part"]}, "1,1,c 1,2,b 2,1,d"),
+        (
+            {"incremental_strategy": "merge", "unique_key": "id", "merge_update_columns": ["v"]},
+            "1,1,c 1,2,c 2,1,d",
+        ),
+        (
+            {"incremental_strategy": "merge", "unique_key": "id", "merge_exclude_columns": ["v"]},
+            "1,1,a 1,1,b 2,1,d",
+        ),
+        (
+            {
+                "incremental_strategy": "merge",
+                "unique_key": "id",
+                "incremental_predicates": ["DBT_INTERNAL_DEST.part = 2"],
+            },
+            "1,1,a 1,1,c 2,1,d",
+        ),
+    ],
+)
+def test_strategies(project, config, expected):
+    run(project, "1,1,a 1,2,b", **config)
+    assert run(project, "1,1,c 2,1,d", **config) == expected
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [("append_new_columns", "1,a, 2,,x"), ("sync_all_columns", "1, 2,x")],
+)
+def test_schema_changes(project, setting, expected):
+    run(project, "1,a", "id,old_one", on_schema_change=setting)
+    assert run(project, "2,x", "id,new_one", on_schema_change=setting) == expected
+
+
+def test_a_new_column_is_ignored_by_default_and_can_fail(project):
+    run(project, "1", "id")
+    assert run(project, "2,x", "id,extra") == "1 2"
+    with pytest.raises(AssertionError, match=r"(?i)added extra"):
+        run(project, "3,x", "id,extra", on_schema_change="fail")
+    assert project.rows("m") == [(1,), (2,)]
+
+
+def test_full_refresh_unless_the_model_forbids_it(project):
+    run(project, "1", "id")
+    assert run(project, "2", "id", full_refresh=True) == "2"
+    project.configure(models={"+full_refresh": False})
+    assert run(project, "3", "id", full_refresh=True) == "2 3"
+
+
+def test_is_incremental(project):
+    sql = "{% if is_incremental() %} select max(n) + 1 as n from {{ this }} {% else %} select 1 as n {% endif %}"
+    project.models(m="{{ config(materialized='incremental') }}" + sql)
+    for _ in range(3):
+        project.build()
+    assert project.rows("m") == [(1,), (2,), (3,)]
+
+
+def test_a_strategy_of_the_projects_own(project):
+    macro = "{% macro get_incremental_odd_sql(a) %}insert into {{ a.target_relation }} select * from {{ a.temp_relation }} where id = 3{% endmacro %}"
+    run(project.write({"macros/m.sql": macro}), "1", "id", incremental_strategy="odd")
+    assert run(project, "2 3", "id", incremental_strategy="odd") == "1 3"
+
+
+def test_microbatch_replaces_whole_periods_and_retries_the_failed_ones(project):
+    def events(*values):
+        rows = [f"2024-01-0{day} 10:00:00,{value}" for day, value in enumerate(values, 1)]
+        project.write({"seeds/s.csv": "\n".join(["happened,v", *rows])}).api.seed()
+
+    config = "materialized='incremental', incremental_strategy='microbatch', event_time='happened', batch_size='day', begin='2024-01-01'"
+    failing = "{% if execute and model.batch.id == var('fail', '') %}no_such_column,{% endif %}"
+    project.configure(seeds={"+event_time": "happened", "+quote_columns": False})
+    project.models(m=f"{{{{ config({config}) }}}} select {failing} happened, v from {{{{ ref('s') }}}}")
+    events("a", "b", "c")
+    assert project.api.run(event_time_end=datetime(2024, 1, 4)).success
+    events("x", "y", "z")
+    assert project.api.run(event_time_end=datetime(2024, 1, 3, 12)).success  # this day, and one of lookback
+    assert project.rows("m", "v") == [("a",), ("y",), ("z",)]
+    events("p", "q", "r")
+    period = {"event_time_start": datetime(2024, 1, 1), "event_time_end": datetime(2024, 1, 4)}
+    assert project.statuses("run", vars={"fail": "20240102"}, **period) == {"m": "partial success"}
+    project.sql("update {s}.s set v = 'e'")
+    assert project.api.retry(vars={"fail": ""}).success
+    assert project.rows("m", "v") == [("e",), ("p",), ("r",)]

@@ -1,0 +1,72 @@
+"""Rendering through a shared shape gives what Jinja gives for the template itself."""
+
+import jinja2
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from catalog import CatalogError
+from catalog.templating.blocks import find_blocks
+from catalog.templating.rendering import MISSING, render
+from catalog.templating.shapes import shape_of
+
+JINJA = jinja2.Environment(extensions=["jinja2.ext.do"])
+
+text = st.lists(
+    st.sampled_from(["a", " ", "\n", "\r\n", "\t", "'", '"', "{", "}", "%", "#", "-", "\\", "é"]), max_size=5
+).map("".join)
+expression = st.sampled_from([
+    "1", "'}}'", "['a', \"b\"]", "{'k': {'j': 'v'}}", "{'k': {'j': 1} }", "dict(a='x', b = 'y')", "('a' 'b')", "'it\\'s'",
+    "['\\n', '%}']", "'a,b'.split(',')", "1 -\n 1", "{'a': 1}['a']", "'x' | replace('x', '(\"y\")')", "7 % 2",
+])  # fmt: skip
+mark = st.sampled_from(["", "-"])
+
+
+@st.composite
+def templates(draw, depth=2):
+    def tag(kind, body):
+        return f"{{{kind}{draw(mark)} {body} {draw(mark)}{kind.replace('{', '}')}}}"
+
+    def inner():
+        return draw(templates(depth - 1) if depth else text)
+
+    forms = [
+        lambda: draw(text),
+        lambda: tag("{", draw(expression)),
+        lambda: tag("#", draw(text)),
+        lambda: tag("%", f"if {draw(expression)}") + inner() + tag("%", "else") + inner() + tag("%", "endif"),
+        lambda: tag("%", "for x in ['p', 'q']") + inner() + "{{ x }}" + tag("%", "endfor"),
+        lambda: tag("%", "set s") + inner() + tag("%", "endset") + "{{ s }}",
+        lambda: tag("%", "raw") + "{{ x }}" + tag("%", "endraw"),
+    ]
+    return "".join(forms[draw(st.integers(0, len(forms) - 1))]() for _ in range(draw(st.integers(1, 4))))
+
+
+@settings(max_examples=400)
+@given(templates())
+def test_rendering_equals_jinjas(template):
+    template = "{{ '' }}" + template
+    try:
+        expected = JINJA.from_string(template).render()
+    except (jinja2.TemplateError, TypeError):
+        with pytest.raises(CatalogError):
+            render(template, lambda _: MISSING)
+    else:
+        assert render(template, lambda _: MISSING) == expected
+
+
+def test_models_that_differ_in_text_and_names_share_a_shape():
+    assert shape_of("select a from {{ ref('x') }}").source == shape_of('select\nb from {{ ref("y") }}').source
+
+
+def test_blocks_ignore_comments_strings_and_raw_text():
+    text = "{# {% macro no() %} #}\n{% macro a(x='%}') %}{% raw %}{% endmacro %}{% endraw %}{% endmacro %}\n{%- test b() -%}{%- endtest %}"
+    assert [(b.kind, b.name, b.line) for b in find_blocks(text, ["macro", "test"], "f")] == [
+        ("macro", "a", 2),
+        ("test", "b", 3),
+    ]
+
+
+def test_an_unclosed_block_names_its_line():
+    with pytest.raises(CatalogError, match="f:2: the macro 'a' is never closed"):
+        list(find_blocks("\n{% macro a() %}{% macro b() %}{% endmacro %}", ["macro"], "f"))
