@@ -20,7 +20,7 @@ Catalog.graph.drawOverview = (() => {
       {},
       Array.from(targets.values(), (target) => target.element),
     );
-    const names = svg("g", { class: "names", "aria-hidden": true });
+    const names = svg("g", { class: "tile-names", "aria-hidden": true });
     const element = svg(
       "g",
       { class: `overview ${classes({ tracing: lit })}` },

@@ -29,7 +29,7 @@ def test_a_tile_is_named_picked_and_opened_as_cards(viewer):
     expect(viewer.panel.get_by_role("heading", level=2)).to_have_text("int_0")
     viewer.page.get_by_role("button", name="Zoom in").click()
     viewer.page.get_by_role("button", name="Zoom in").click()
-    expect(viewer.page.locator(".names .faded").first).to_be_attached()
+    expect(viewer.page.locator(".tile-names .faded").first).to_be_attached()
     viewer.panel.get_by_role("link", name="Centre on this").click()
     viewer.page.wait_for_url("**/graph.html?node=*")
     assert viewer.settled().cards() == {"stg_0", "int_0", "mart_0"}
