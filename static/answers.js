@@ -10,7 +10,7 @@ Catalog.answers = (() => {
     const entry = lineage.known(id);
     const swatch = element("i", { class: "swatch", "data-stage": entry.stage });
     swatch.style.background = entry.color ?? "";
-    const name = column ? [element("span", { class: "muted" }, entry.name, "."), column] : entry.label || entry.name;
+    const name = column ? [element("span", { class: "muted" }, entry.name, "."), element("wbr"), column] : entry.label || entry.name;
     return element("a", { class: "node", href: Catalog.nodeUrl(id, column) }, swatch, name);
   }
 

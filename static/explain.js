@@ -3,6 +3,7 @@
 (() => {
   const { element, lineage, code } = Catalog;
   const { counted, link, longList, partialNotice } = Catalog.answers;
+  const FIRST_HOPS = 150;
   const KINDS = {
     passthrough: "copied",
     rename: "renamed",
@@ -20,11 +21,27 @@
     return indents.length ? sql.replace(new RegExp(`\n[ \t]{${Math.min(...indents)}}`, "g"), "\n") : sql;
   }
 
+  const refLink = (ref) => (ref.node ? link(ref.node, ref.column) : element("span", { class: "node" }, `${ref.relation}.${ref.column}`));
   const snippet = (sql) => element("pre", { class: "code snippet" }, element("code", {}, code.lines(dedent(sql))));
 
-  function passage(label, { sql, line }, kind) {
-    const where = element("small", {}, label, line > 0 && element("span", {}, `line ${line}`));
-    return element("div", { class: `passage ${kind}` }, where, snippet(sql));
+  /** A step with the name that the author gave it, which is how the next step refers to it. */
+  function withAlias(entry, step) {
+    const [, end] = code.locate(entry.sql ?? "", step) ?? [];
+    return step.sql + ((end && entry.sql.slice(end).match(/^\s+as\s+(?:\w+|"[^"]+"|`[^`]+`)/i)?.[0].replace(/\s+/, " ")) || "");
+  }
+
+  function drawSteps(entry, steps) {
+    const where = ({ scope, line }) => element("small", {}, scope && ["in ", element("b", {}, scope), ", "], `line ${line}`);
+    return steps.length > 0 && element("div", { class: "steps" }, steps.toReversed().map((step) => element("div", {}, snippet(withAlias(entry, step)), where(step))));
+  }
+
+  function drawClauses(clauses) {
+    const rows = Object.entries(CLAUSES).flatMap(([role, label]) => {
+      const passages = [...new Set(clauses.filter((clause) => clause.role === role).map((clause) => clause.sql))];
+      const shown = ["group", "order"].includes(role) ? [passages.join(", ")] : passages;
+      return passages.length ? [element("dt", {}, label), shown.map((sql) => element("dd", {}, snippet(sql)))] : [];
+    });
+    return rows.length > 0 && element("dl", { class: "clauses" }, rows);
   }
 
   /** The model's whole SQL, drawn when opened, with this column's steps and the filters marked. */
@@ -42,42 +59,53 @@
     return details;
   }
 
-  function drawHop({ ref, repeated, indent, showsClauses, startsBranch }) {
+  const sourcesOf = (ref) => lineage.known(ref.node)?.column(ref.column)?.sources ?? [];
+
+  function drawHop({ ref, repeated }, showsClauses) {
     const entry = lineage.known(ref.node);
     const column = entry?.column(ref.column);
-    const name = entry ? link(ref.node, ref.column) : element("span", { class: "node" }, `${ref.relation}.${ref.column}`);
-    const kind = !entry ? "outside the project" : repeated ? "see above" : (KINDS[column?.kind] ?? (entry.lineage ? KINDS.unknown : entry.kind));
+    const made = KINDS[column?.kind] ?? (entry?.lineage ? KINDS.unknown : (entry?.kind ?? "outside the project"));
     const steps = repeated ? [] : (column?.steps ?? []);
-    const clauses = showsClauses ? entry.clauses : [];
-    const item = element(
-      "li",
-      { class: ["hop", startsBranch && "branch", (repeated || !column?.sources.length) && "origin"].filter(Boolean).join(" ") },
-      element("div", { class: "head" }, name, element("span", { class: "badge" }, kind), entry?.health.alerts && element("span", { class: `badge ${entry.health.status}` }, entry.health.status)),
-      steps.toReversed().map((step) => passage(step.scope ? ["In ", element("b", {}, step.scope)] : "In the final select", step, "step")),
-      clauses.map((clause) => passage(CLAUSES[clause.role], clause, clause.role)),
-      column?.withheld && element("p", { class: "muted" }, "It also comes from a table that isn't published."),
+    const clauses = entry && showsClauses ? entry.clauses : [];
+    const badge = (text, tone = "") => element("span", { class: `badge ${tone}` }, text);
+    return element(
+      "div",
+      { class: repeated || !sourcesOf(ref).length ? "hop origin" : "hop" },
+      element("div", { class: "head" }, refLink(ref), badge(repeated ? "see above" : made), entry?.health.alerts && badge(entry.health.status, entry.health.status)),
+      drawSteps(entry, steps),
+      drawClauses(clauses),
+      column?.withheld && element("p", { class: "muted" }, "It reads a table that isn't published."),
       entry?.sql && (steps.length > 0 || clauses.length > 0) && inContext(entry, steps),
     );
-    item.style.setProperty("--indent", Math.min(indent, 6));
-    return item;
   }
 
   /** A chain of single sources stays level, and only a fork indents. A node's clauses are shown once. */
-  function arrange(hops) {
-    const above = [];
+  function drawTree(hops) {
+    const tree = element("div", { class: "hops" });
+    const below = []; // where the sources of the latest hop at each depth go
     const seen = new Set();
-    return hops.map((hop) => {
-      const parent = above[hop.depth - 1];
-      const startsBranch = Boolean(parent) && lineage.known(parent.ref.node).column(parent.ref.column).sources.length > 1;
-      const showsClauses = Boolean(hop.ref.node) && !seen.has(hop.ref.node);
+    for (const hop of hops) {
+      const parent = below[hop.depth - 1] ?? tree;
+      const chain = parent.matches(".fork") ? parent.appendChild(element("li")) : parent;
+      chain.append(drawHop(hop, !seen.has(hop.ref.node)));
       seen.add(hop.ref.node);
-      return (above[hop.depth] = { ...hop, startsBranch, showsClauses, indent: (parent?.indent ?? 0) + startsBranch });
-    });
+      const forks = !hop.repeated && sourcesOf(hop.ref).length > 1;
+      below[hop.depth] = forks ? chain.appendChild(element("ul", { class: "plain fork" })) : chain;
+    }
+    return tree;
+  }
+
+  function stepByStep(hops) {
+    const showAll = () => section.replaceChildren(heading, drawTree(hops));
+    const heading = element("h3", {}, "Step by step, back to the sources");
+    const more = hops.length > FIRST_HOPS && element("button", { class: "button small more", onclick: showAll }, `Show all ${counted(hops.length, "step")}`);
+    const section = element("section", {}, heading, drawTree(hops.slice(0, FIRST_HOPS)), more);
+    return section;
   }
 
   function summary(hops, entries) {
-    const isOrigin = ({ ref, repeated, depth }) => depth > 0 && !repeated && !lineage.known(ref.node)?.column(ref.column)?.sources.length;
-    const origin = ({ ref }) => element("li", {}, ref.node ? link(ref.node, ref.column) : `${ref.relation}.${ref.column}`);
+    const isOrigin = ({ ref, repeated, depth }) => depth > 0 && !repeated && !sourcesOf(ref).length;
+    const origin = ({ ref }) => element("li", {}, refLink(ref));
     const filters = entries.flatMap((entry) => entry.clauses.filter((clause) => clause.role === "filter").map((clause) => ({ entry, clause })));
     const filter = ({ entry, clause }) => element("li", {}, snippet(clause.sql), link(entry.id));
     const part = (title, name, items, draw) =>
@@ -90,16 +118,16 @@
   }
 
   Catalog.explain = async (entry, name) => {
-    const hops = arrange(await lineage.trace(entry.id, name));
-    const entries = hops.filter((hop) => hop.showsClauses).map((hop) => lineage.known(hop.ref.node));
+    const hops = await lineage.trace(entry.id, name);
+    const entries = await lineage.entries(hops.map((hop) => hop.ref.node).filter(Boolean));
     const partial = entries.filter((each) => each.lineage && each.lineage !== "complete").map((each) => each.id);
-    const description = document.getElementById(`column-${name}`)?.querySelector(".prose > p:not(.note)");
+    const description = document.getElementById(`column-${name}`)?.querySelector(".prose > p:first-child:not(.note)");
     const isLoaded = !entry.lineage && element("p", { class: "muted" }, `No SQL in this project makes it: it starts here, in this ${entry.kind}.`);
     return [
       description && element("p", { class: "meaning" }, description.textContent),
       partialNotice(partial, "steps may be missing"),
       summary(hops, entries),
-      isLoaded || element("section", {}, element("h3", {}, "Step by step, back to the sources"), longList({ class: "plain hops" }, hops, drawHop, 80)),
+      isLoaded || stepByStep(hops),
     ];
   };
 })();

@@ -39,7 +39,7 @@
         "div",
         {},
         link(entry.id),
-        element("small", {}, `${entry.kind.replaceAll("_", " ")} that ${reason(affected)}`),
+        element("small", {}, entry.kind === "model" ? reason(affected) : `${entry.kind.replaceAll("_", " ")} that ${reason(affected)}`),
         columns.length > 0 && element("div", { class: "names" }, columns),
         testList(entry.id, affected.tests),
       ),
@@ -76,7 +76,7 @@
     const exposuresOf = (owned) => owned.filter((entry) => entry.kind === "exposure");
     const draw = ([owner, owned]) => {
       const others = owned.length - exposuresOf(owned).length;
-      const what = [...exposuresOf(owned).map((entry) => link(entry.id)), others > 0 && element("small", {}, counted(others, "affected item"))];
+      const what = [...exposuresOf(owned).map((entry) => link(entry.id)), others > 0 && element("small", {}, (others < owned.length ? "and " : "") + counted(others, "affected item"))];
       return element("li", {}, element("b", {}, owner), element("div", { class: "names" }, what));
     };
     const ranked = [...owners].sort(([, a], [, b]) => exposuresOf(b).length - exposuresOf(a).length);

@@ -21,7 +21,7 @@
     return element(
       "header",
       {},
-      element("h2", { id: "inspector-title" }, column === null ? ["What breaks without ", entry.name, "?"] : [element("span", { class: "muted" }, entry.name, "."), column]),
+      element("h2", { id: "inspector-title" }, column === null ? ["What breaks without ", entry.name, "?"] : [element("span", { class: "muted" }, entry.name, "."), element("wbr"), column]),
       element("button", { class: "button quiet square", "aria-label": "Close", onclick: () => sheet.close() }, "✕"),
       element(
         "div",

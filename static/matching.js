@@ -73,6 +73,22 @@ Catalog.matching = (() => {
     return scores;
   }
 
+  /** The words together may be one name, or a table's name and then a column's. */
+  async function wholeNames(index, meant) {
+    if (meant.length < 2) return [];
+    const joined = (from, to, factor) => exactly(index, meant.slice(from, to).join(""), factor);
+    const whole = await joined(0, meant.length, 1);
+    if (whole.length) return whole;
+    const only = (found, keep) =>
+      found.map((each) => ({ ...each, postings: each.postings.map(([weight, all]) => [weight, weight >= index.nameWeight ? all.filter(keep) : []]) }));
+    const splits = meant.slice(1).map(async (_, at) => {
+      const [tables, columns] = await Promise.all([joined(0, at + 1, 1), joined(at + 1, meant.length, 2)]);
+      const namesATable = only(tables, (number) => number < index.nodes)[0]?.postings.some(([, nodes]) => nodes.length);
+      return namesATable ? only(columns, (number) => number >= index.nodes) : [];
+    });
+    return (await Promise.all(splits)).flat();
+  }
+
   function parse(query, chosen) {
     const filters = { ...chosen };
     for (const [, facet, value] of query.matchAll(FILTER)) filters[facet.toLowerCase()] = value.replaceAll('"', "").toLowerCase();
@@ -102,7 +118,7 @@ Catalog.matching = (() => {
     if (!allowed.length) return null;
     const own = new Set(words(column));
     const best = allowed.reduce((a, b) => (tableScore(b, own) > tableScore(a, own) ? b : a));
-    return { ...(await nodeAt(index, best)), column, summary, type, others: allowed.length - 1 };
+    return { ...(await nodeAt(index, best)), column, summary, type, others: allowed.filter((place) => place !== best) };
   }
 
   /** {hits, total, terms, corrected}. Every word must match, but for those as common as "the". */
@@ -119,9 +135,7 @@ Catalog.matching = (() => {
     const byWord = found.map((each) => scoresOf(index, each, isOwn));
     const isOptional = (word) => index.stopWords.includes(word) && !typed.every((each) => index.stopWords.includes(each));
     const required = byWord.filter((_, at) => !isOptional(typed[at]));
-    // The words together may be a whole name, or a table's name and then a column's.
-    const tails = await Promise.all(meant.slice(0, -1).map((_, at) => exactly(index, meant.slice(at).join(""), at ? 0.3 : 1)));
-    const whole = scoresOf(index, tails.flat(), []);
+    const whole = scoresOf(index, await wholeNames(index, meant), []);
 
     const ranked = [];
     for (let number = 0; number < isOwn.length; number++) {
@@ -130,12 +144,17 @@ Catalog.matching = (() => {
     }
     ranked.sort((a, b) => b[0] - a[0]);
 
-    const tableScore = (place, own) =>
-      byWord.reduce((sum, scores, at) => sum + (found[at].some(({ term }) => own.has(term)) ? 0 : scores[place]), 0);
+    const namesTable = (at, place, own) => byWord[at][place] > index.descriptionWeight && !isOptional(typed[at]) && !own.has(meant[at]);
+    const tableScore = (place, own) => byWord.reduce((sum, scores, at) => sum + (namesTable(at, place, own) ? scores[place] : 0), 0);
     const hitAt = ([, number]) => (number < index.nodes ? nodeAt(index, number) : columnAt(index, number, filters, tableScore));
     const hits = (await Promise.all(ranked.slice(0, limit).map(hitAt))).filter(Boolean);
+    // Once every result is shown, the other tables that have the same columns follow.
+    const copies = ranked.length > limit ? [] : hits.flatMap((hit) => (hit.others ?? []).map((place) => [hit, place]));
+    const total = ranked.length > limit ? ranked.length : hits.length + copies.length;
+    const copyAt = async ([{ column, summary }, place]) => ({ ...(await nodeAt(index, place)), column, summary });
+    hits.push(...(await Promise.all(copies.slice(0, limit - hits.length).map(copyAt))));
     const corrected = meant.some((word, at) => word !== typed[at]) ? meant.join(" ") : undefined;
-    return { hits, total: ranked.length > limit ? ranked.length : hits.length, terms: meant, corrected };
+    return { hits, total, terms: meant, corrected };
   }
 
   return { words, search };

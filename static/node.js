@@ -16,7 +16,10 @@ Catalog.page("node", (main) => {
       const column = row.id.slice("column-".length);
       const ask = (question, label, title) =>
         element("button", { class: "button quiet small", "aria-label": `${title} ${column}`, onclick: () => inspect(question, column) }, label);
-      row.append(element("td", { class: "ask" }, ask("explain", "Explain", "Explain"), ask("impact", "Impact", "Impact of")));
+      // A long name breaks after an underscore sooner than inside a word.
+      row.querySelector("code").replaceChildren(...column.split(/(?<=_)/).flatMap((part) => [part, element("wbr")]));
+      for (const link of row.querySelectorAll("td:not(.prose) a")) link.title = link.textContent;
+      row.append(element("td", { class: "ask" }, !table.matches(".loaded") && ask("explain", "Explain", "Explain"), ask("impact", "Impact", "Impact of")));
     }
   }
 

@@ -19,8 +19,8 @@
   }
 
   function drawHit(hit, terms) {
-    const name = hit.column ? [element("span", { class: "muted" }, hit.name, "."), marked(hit.column, terms)] : marked(hit.label || hit.name, terms);
-    const others = hit.others > 0 && element("small", { class: "others" }, `Also in ${hit.others.toLocaleString("en")} more`);
+    const name = hit.column ? [element("span", { class: "muted" }, hit.name, "."), element("wbr"), marked(hit.column, terms)] : marked(hit.label || hit.name, terms);
+    const others = hit.others?.length > 0 && element("small", { class: "others" }, `Also in ${hit.others.length.toLocaleString("en")} more`);
     return element(
       "a",
       { role: "option", tabindex: -1, href: Catalog.nodeUrl(hit.id, hit.column), "data-stage": hit.stage },
@@ -48,7 +48,7 @@
     dialog = element(
       "dialog",
       { class: "search", "aria-label": "Search", onclose: () => this.dialog.remove(), onclick: (event) => this.onClick(event) },
-      element("header", {}, this.input, element("button", { class: "button quiet small", "aria-label": "Close (Esc)", onclick: () => this.dialog.close() }, "Esc")),
+      element("header", {}, this.input, element("button", { class: "button quiet small", "aria-label": "Esc closes the search", onclick: () => this.dialog.close() }, "Esc")),
       element("div", { class: "filters" }, this.selects, this.status),
       element("div", { class: "found", tabindex: 0 }, this.tips, this.results, this.more),
     );

@@ -52,7 +52,7 @@
     target.hidden = false;
     target.classList.add("target");
     target.scrollIntoView();
-    if (target.matches("main")) target.focus();
+    if (target.matches("main:not(:focus-within)")) target.focus();
   }
 
   /** #!/model/<unique_id>, and the same for every other kind. An id that isn't here becomes a search. */

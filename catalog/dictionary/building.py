@@ -94,7 +94,7 @@ def _add_columns(
             node = nodes[id_]
             entry.lineage, entry.problems = traced.status, traced.problems
             linker.link(entry, traced, has_contract=isinstance(node, Node) and node.contract.enforced)
-        linker.link_consumer(id_, lineage.consumers.get(id_, ()))
+        linker.link_consumer(entry, lineage.consumers.get(id_, ()))
     return tables
 
 

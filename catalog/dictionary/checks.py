@@ -10,6 +10,7 @@ from catalog.dictionary.entries import Test, TestDetails
 from catalog.dictionary.references import References
 
 NEVER_RUN = "never run"
+_URGENCY = {"error": 0, "fail": 0, "warn": 1}
 
 
 class Checks:
@@ -48,7 +49,7 @@ class Checks:
             for parent in parents:
                 table, summary = tables[parent], self.summary(test)
                 if parent not in subjects:
-                    summary.own, summary.column = False, None
+                    summary.about, summary.column = subjects[0], None
                 elif summary.column:
                     [summary.column] = table.spell([summary.column])
                     reads.append((parent, summary.column))
@@ -58,6 +59,10 @@ class Checks:
                 column = tables[node].find(name) if node and node in parents else None
                 if column and id_ not in column.tests:
                     column.tests += (id_,)
+        for table in tables.values():
+            table.entry.tests.sort(
+                key=lambda test: (bool(test.about), _URGENCY.get(test.status, 2), test.name)
+            )
 
     def _details(self, test: GraphNode) -> TestDetails:
         sql = (test.compiled_code or test.raw_code) if isinstance(test, Node) else ""

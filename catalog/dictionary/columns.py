@@ -120,10 +120,11 @@ class Linker:
             if node != id_ and (parent := self.column(node, name)):
                 parent.uses.append(Use(id_, role, None, (node, name) in required))
 
-    def link_consumer(self, id_: str, reads: Iterable[ColumnRef]) -> None:
+    def link_consumer(self, entry: Entry, reads: Iterable[ColumnRef]) -> None:
         for ref in reads:
             if column := self.column(ref.node, ref.column):
-                column.uses.append(Use(id_, "reads", None, True))
+                column.uses.append(Use(entry.id, "reads", None, True))
+                entry.reads.append(ColumnRef(ref.node, column.name))
 
     def column(self, node: str | None, name: str) -> Column | None:
         """Where nothing lists a table's columns, SQL that reads one is the evidence that it exists."""

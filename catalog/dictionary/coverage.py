@@ -25,7 +25,7 @@ class Coverage(Fact):
 def coverage_of(entry: Entry) -> Coverage:
     """A documented column that doesn't exist counts as drift and as nothing else."""
     columns = [column for column in entry.columns if column.drift != "missing"]
-    own = {test.id for test in entry.tests if test.own}
+    own = {test.id for test in entry.tests if not test.about}
     derived = columns if entry.kind in ("model", "snapshot") else []
     return Coverage(
         tables=1,

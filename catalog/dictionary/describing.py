@@ -57,6 +57,7 @@ def describe_node(node: GraphNode, artifacts: Artifacts, groups: dict[str, Group
         details=Details(
             facts=facts_of(node, table),
             meta=meta,
+            source_description=node.source_description.strip() if isinstance(node, Source) else "",
             config=_set_by_author(node.config),
             elements=elements_of(node),
             compile_error=artifacts.compile_errors.get(id_),
@@ -71,6 +72,8 @@ def describe_node(node: GraphNode, artifacts: Artifacts, groups: dict[str, Group
         entry.rows, entry.bytes = _statistic(table, _ROW_STATS), _statistic(table, _BYTE_STATS)
         if not entry.description and table.metadata.comment:
             entry.description, entry.from_comment = table.metadata.comment, True
+    if entry.hidden:
+        entry.description = ""
     return entry
 
 
@@ -84,7 +87,7 @@ def describe_macro(macro: Macro) -> Entry:
         path=macro.original_file_path.replace("\\", "/"),
         layer="macros",
         stage="other",
-        description=macro.description.strip(),
+        description=macro.description.strip() if macro.docs.show else "",
         hidden=not macro.docs.show,
         details=Details(meta=macro.meta, source_code=macro.macro_sql, elements=arguments),
     )

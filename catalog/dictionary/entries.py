@@ -78,7 +78,7 @@ class Test(Fact):
     label: str  # short: "unique", or a singular test's name
     status: str  # dbt's, or "never run"
     column: str | None = None
-    own: bool = True  # False where the test is about another node, and only reads this one
+    about: str | None = None  # the other node that it is about, where it only reads this one
     outcome: Outcome | None = None
 
 
@@ -124,6 +124,7 @@ class Details(Fact):
     facts: dict[str, str] = {}  # by label, in reading order
     meta: dict[str, Any] = {}
     config: dict[str, Any] = {}
+    source_description: str = ""  # of the source that a table belongs to
     source_code: str = ""
     language: str = "sql"
     compile_error: str | None = None
@@ -168,6 +169,7 @@ class Entry(Fact, kw_only=True):
     columns: list[Column] = []
     all_columns_known: bool = False  # from the warehouse or from complete lineage
     clauses: list[Clause] = []
+    reads: list[ColumnRef] = []  # of a metric or semantic model
     lineage: Status | None = None
     problems: list[Problem] = []
     sql: str = ""  # compiled; the lines of steps and clauses count in it

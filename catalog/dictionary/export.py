@@ -11,7 +11,7 @@ HEADER = (
     *("table", "resource_type", "layer", "owner", "column", "data_type", "description", "description_from"),
     *("keys", "tests", "lineage", "comes_from", "drift"),
 )
-_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_STARTS_A_FORMULA = frozenset("=+-@\t\r")
 
 
 def dictionary_csv(entries: Entries, chosen: Iterable[Entry]) -> bytes:
@@ -29,12 +29,20 @@ def qualified(entries: Entries, ref: ColumnRef) -> str:
 
 
 def _rows(entries: Entries, entry: Entry) -> Iterator[tuple[str, ...]]:
-    table = (_inert(entry.name), entry.kind, _inert(entry.layer), _inert(entry.owner or ""))
-    labels = {test.id: test.label for test in entry.tests if test.own}
+    table, kind, layer, owner = (
+        _inert(entry.name),
+        entry.kind,
+        _inert(entry.layer),
+        _inert(entry.owner or ""),
+    )
+    labels = {test.id: test.label for test in entry.tests if not test.about}
     for column in entry.columns:
         origin = "warehouse comment" if column.from_comment else ""
         yield (
-            *table,
+            table,
+            kind,
+            layer,
+            owner,
             _inert(column.name),
             _inert(column.type),
             _inert(column.description),
@@ -49,4 +57,4 @@ def _rows(entries: Entries, entry: Entry) -> Iterator[tuple[str, ...]]:
 
 def _inert(text: str) -> str:
     """A spreadsheet shows this as text, where it would have run it."""
-    return f"'{text}" if text.startswith(_STARTS_A_FORMULA) else text
+    return f"'{text}" if text[:1] in _STARTS_A_FORMULA else text

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import datetime
 
 from catalog.artifacts.history import Outcome
 from catalog.artifacts.nodes import GraphNode, Node, Source
@@ -13,6 +14,7 @@ from catalog.dictionary.wording import count
 from catalog.graph.dag import Dag
 
 NEAREST = 5  # how many alerts from upstream are named
+_NEVER_LOADED_DAYS = 365_000  # dbt dates an empty table's last load to the year 1
 _GOOD = ("success", "pass", "no-op", "reused")
 _ANONYMOUS = {"failing": "has a failure", "warning": "has a warning"}
 _VERDICTS = {"failing": "Failing", "warning": "Has warnings", "passing": "Healthy", "unknown": "Not verified"}
@@ -98,8 +100,30 @@ def _result_alerts(node: GraphNode, result: Outcome | None) -> Iterator[Alert]:
     if result and (level := status_of(result.status)) in ("failing", "warning"):
         text = "failed to build"
         if isinstance(node, Source):
-            text = "failed its freshness check" if result.status == "runtime error" else "is stale"
+            text = (
+                "failed its freshness check"
+                if result.status == "runtime error"
+                else f"is stale{_age(result)}"
+            )
         yield Alert(node.unique_id, "failing" if level == "failing" else "warning", text, result.at)
+
+
+def _age(check: Outcome) -> str:
+    try:
+        age = datetime.fromisoformat(check.at) - datetime.fromisoformat(check.max_loaded_at or "")
+    except (TypeError, ValueError):
+        return ""
+    if age.days > _NEVER_LOADED_DAYS:
+        return ": nothing has been loaded"
+    minutes = int(age.total_seconds()) // 60
+    number, unit = (
+        (age.days, "day")
+        if age.days > 1
+        else (minutes // 60, "hour")
+        if minutes > 119
+        else (minutes, "minute")
+    )
+    return f": its newest row was {count(number, unit)} old"
 
 
 def _test_alerts(id_: str, tests: list[Test], named: set[str]) -> Iterator[Alert]:

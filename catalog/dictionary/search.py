@@ -49,15 +49,21 @@ _STAGE_BOOST: dict[Stage, int] = {
     "source": 95,
 }
 # A calculation defines a column, and so outranks a mart that only copies it.
-_DEFINING_BOOST = {"expression": 50, "aggregate": 50, "window": 50, "constant": 50, "rename": 5}
+_DEFINING_BOOST: dict[str | None, int] = {
+    "expression": 50,
+    "aggregate": 50,
+    "window": 50,
+    "constant": 50,
+    "rename": 5,
+}
 
 
 class ColumnGroup(Fact):
     column: Column
     places: list[int]  # positions among the nodes, the defining one first
     boost: int
-    tags: list[str]
-    synonyms: list[str]
+    tags: tuple[str, ...] = ()
+    synonyms: tuple[str, ...] = ()
 
 
 def words(text: str) -> list[str]:
@@ -92,23 +98,24 @@ def node_boost(entry: Entry) -> int:
 
 
 def column_groups(nodes: list[Entry]) -> list[ColumnGroup]:
-    found: dict[tuple[str, str], list[tuple[int, int, Column]]] = defaultdict(list)
+    """In order of name, so that results which match alike lie together."""
+    groups: dict[str, dict[str, ColumnGroup]] = defaultdict(dict)
     for position, entry in enumerate(nodes):
-        boost = node_boost(entry)
+        base = node_boost(entry)
         for column in entry.columns:
-            if column.drift != "missing":
-                rank = boost + _DEFINING_BOOST.get(column.kind or "", 0) + 20 * ("primary" in column.keys)
-                found[column.name, column.description].append((-rank, position, column))
-    return [_group(sorted(found[key])) for key in sorted(found)]
-
-
-def _group(places: list[tuple[int, int, Column]]) -> ColumnGroup:
-    rank, _, first = places[0]
-    # A table outranks a column that matches as well.
-    group = ColumnGroup(first, [], 40 - rank // 2, [], [])
-    for _, position, column in places:
-        group.places.append(position)
-        if column.tags or column.meta:
-            group.tags = sorted({*group.tags, *column.tags})
-            group.synonyms = sorted({*group.synonyms, *strings(column.meta.get("synonyms"))})
-    return group
+            if column.drift == "missing":
+                continue
+            # Halved, so that a table outranks a column that matches as well.
+            boost = 40 + (base + _DEFINING_BOOST.get(column.kind, 0) + 20 * ("primary" in column.keys)) // 2
+            namesakes = groups[column.name]
+            if (group := namesakes.get(column.description)) is None:
+                group = namesakes[column.description] = ColumnGroup(column, [position], boost)
+            elif boost > group.boost:
+                group.column, group.boost = column, boost
+                group.places.insert(0, position)
+            else:
+                group.places.append(position)
+            if column.tags or column.meta:
+                group.tags = tuple(sorted({*group.tags, *column.tags}))
+                group.synonyms = tuple(sorted({*group.synonyms, *strings(column.meta.get("synonyms"))}))
+    return [group for name in sorted(groups) for group in groups[name].values()]

@@ -6,6 +6,7 @@ _MARKUP = re.compile(
     r"!\[[^\]]*\]\([^)]*\)|\[([^\]]*)\]\([^)]*\)|</?[a-zA-Z][^<>]*>|\*\*|`|^#+ .*$", re.MULTILINE
 )
 _SUMMARY_LENGTH = 160
+_PLAIN_LINE = re.compile(rf"[\w ,.'-]{{0,{_SUMMARY_LENGTH}}}")
 
 
 def count(number: int, noun: str) -> str:
@@ -18,6 +19,8 @@ def kind_name(kind: str) -> str:
 
 def summarize(markdown: str) -> str:
     """The start of a description's first paragraph, as plain text."""
+    if _PLAIN_LINE.fullmatch(markdown):
+        return markdown
     paragraph = _MARKUP.sub(lambda match: match[1] or "", markdown[:2000]).strip().partition("\n\n")[0]
     text = " ".join(paragraph.split())
     return text if len(text) <= _SUMMARY_LENGTH else text[:_SUMMARY_LENGTH].rsplit(" ", 1)[0] + "…"

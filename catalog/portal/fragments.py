@@ -18,15 +18,29 @@ from catalog.dictionary.wording import kind_name, summarize
 from catalog.portal.addresses import column_anchor, node_path
 from catalog.portal.prose import Prose
 
-_SHOWN, _FOLDED = 3, 40  # links in a cell, and behind its "more"
-_KINDS = {
-    "rename": "Renamed from",
-    "expression": "Calculated from",
-    "aggregate": "Aggregated from",
-    "window": "Window over",
+_SHOWN, _FOLDED = 2, 40  # links in a cell, and behind its "more"
+_KINDS: dict[str | None, str] = {
+    "rename": "<small>Renamed from</small>",
+    "expression": "<small>Calculated from</small>",
+    "aggregate": "<small>Aggregated from</small>",
+    "window": "<small>Window over</small>",
+    "unknown": "<small>Partly traced to</small>",
 }
-_WITHOUT_SOURCES = {"constant": "A constant", "unknown": "Not traced", "aggregate": "Counts rows"}
-_ROLES = {"filter": "filters", "join": "joins", "group": "groups", "order": "orders", "rows": "shapes"}
+_WITHOUT_SOURCES: dict[str | None, str] = {
+    "constant": "<small>A constant</small>",
+    "expression": "<small>Calculated, from no column</small>",
+    "aggregate": "<small>Aggregated from whole rows</small>",
+    "window": "<small>Window over whole rows</small>",
+    "unknown": "<small>Not traced</small>",
+}
+_ROLES = {
+    "filter": "filters",
+    "join": "joins",
+    "group": "groups",
+    "order": "orders",
+    "rows": "shapes",
+    "reads": "read by",
+}
 _KEYS = {
     "primary": ' <abbr class="key" title="Primary key">PK</abbr>',
     "foreign": ' <abbr class="key foreign" title="Foreign key">FK</abbr>',
@@ -48,6 +62,7 @@ class Fragments:
         self._anchor = cache(column_anchor)
         self._nodes = {id_: (f"../{node_path(id_)}", html.escape(e.name)) for id_, e in entries.items()}
         self.link = cache(self._link)
+        self.related_row = cache(self._related_row)
         self._entry_row = cache(self._make_entry_row)
 
     def _link(self, id_: str, root: str = "../") -> Markup:
@@ -56,6 +71,16 @@ class Fragments:
         custom = f'<svg class="swatch" viewBox="0 0 1 1"><path d="M0 0h1v1H0z" fill="{entry.color}"/></svg>'
         swatch = custom if entry.color else f'<i class="swatch" data-stage="{entry.stage}"></i>'
         return Markup(f'<a class="node" href="{root}{node_path(id_)}">{swatch}{self._nodes[id_][1]}</a>')
+
+    def _related_row(self, id_: str) -> Markup:
+        entry = self._entries[id_]
+        status = entry.health.status
+        trouble = f'<span class="badge {status}">{status}</span>' if entry.health.alerts else ""
+        about = html.escape(summarize(entry.description))
+        kind = self._text(kind_name(entry.kind))
+        return Markup(
+            f'<li>{self.link(id_)}{trouble}<span class="about">{about}</span><small>{kind}</small></li>'
+        )
 
     def entry_rows(self, entries: list[Entry]) -> Markup:
         return Markup("".join([self._entry_row(entry.id) for entry in entries]))
@@ -70,63 +95,57 @@ class Fragments:
         )
 
     def column_rows(self, entry: Entry) -> Markup:
-        text, reference, listed = self._text, self._reference, self._listed
-        tests = {test.id: test for test in entry.tests if test.own}
+        text, tests = self._text, {test.id: test for test in entry.tests if not test.about}
         rows = []
         for column in entry.columns:
-            name = text(column.name)
-            keys = "".join([_KEYS.get(key, "") for key in column.keys]) if column.keys else ""
+            name, keys = text(column.name), ""
             about = self._prose(column.description) if column.description else ""
             if origin := column.inherited_from:
-                about += f'<p class="note">Inherited from {reference(origin.node, origin.column)}</p>'
-            if (
-                column.keys
-                or column.tests
-                or column.tags
-                or column.meta
-                or column.drift
-                or column.from_comment
-            ):
+                about += f'<p class="note">Inherited from {self._reference(origin.node, origin.column)}</p>'
+            if column.from_comment:
+                about += '<p class="note">A comment in the warehouse</p>'
+            if column.keys or column.tests or column.tags or column.meta or column.drift:
+                keys = "".join(_KEYS.get(key, "") for key in column.keys)
                 about += self._notes(entry, column, tests)
-            sources = [
-                reference(ref.node, ref.column) if ref.node else self._external(ref) for ref in column.sources
-            ]
-            origins = listed(sources)
-            if column.kind != "passthrough" or column.withheld:
-                origins = _origin_label(column) + origins
-            uses = [
-                reference(use.node, use.column) if use.column else self._indirect(use)
-                for use in column.uses
-                if use.role != "unused"
-            ]
+            origins = self._origins(column) if column.kind else ""
+            uses = self._uses(column.uses) if column.uses else ""
             rows.append(
                 f'<tr id="column-{name}"><th scope="row"><code>{name}</code>{keys}<small>{text(column.type)}</small>'
-                f'</th><td class="prose">{about}</td><td>{origins}</td><td>{listed(uses)}</td></tr>\n'
+                f'</th><td class="prose">{about}</td><td>{origins}</td><td>{uses}</td></tr>\n'
             )
         return Markup("".join(rows))
 
+    def _origins(self, column: Column) -> str:
+        label = (_KINDS if column.sources else _WITHOUT_SOURCES).get(column.kind, "")
+        if column.withheld:
+            label = f"<small>From an unpublished table{' and' if column.sources else ''}</small>"
+        links = []
+        for ref in column.sources:
+            links.append(self._reference(ref.node, ref.column) if ref.node else self._external(ref))
+        return label + _listed(links)
+
+    def _uses(self, uses: list[Use]) -> str:
+        links = []
+        roles: dict[str, list[str]] = {}
+        for use in uses:
+            if use.column:
+                links.append(self._reference(use.node, use.column))
+            elif use.role in _ROLES:
+                roles.setdefault(use.node, []).append(_ROLES[use.role])
+        for node, verbs in roles.items():
+            page, name = self._nodes[node]
+            links.append(f'<a href="{page}"><em>{", ".join(verbs)}</em> <b>{name}</b></a>')
+        return _listed(links)
+
     def _reference(self, node: str | None, column: str) -> str:
         page, name = self._nodes[node or ""]
-        return f'<a href="{page}{self._anchor(column)}"><i>{name}.</i>{self._text(column)}</a>'
+        return f'<a href="{page}{self._anchor(column)}"><i>{name}.</i><b>{self._text(column)}</b></a>'
 
     def _external(self, ref: ColumnRef) -> str:
-        return f"<span><i>{self._text(ref.relation or '')}.</i>{self._text(ref.column)}</span>"
-
-    def _indirect(self, use: Use) -> str:
-        page, name = self._nodes[use.node]
-        return f'<a href="{page}"><em>{_ROLES.get(use.role, "read by")}</em> {name}</a>'
-
-    @staticmethod
-    def _listed(links: list[str]) -> str:
-        if len(links) <= _SHOWN + 1:
-            return "".join(links)
-        rest = links[_SHOWN:]
-        beyond = f"<small>and {len(rest) - _FOLDED:,} others</small>" if len(rest) > _FOLDED else ""
-        folded = f"<details><summary>{len(rest):,} more</summary>{''.join(rest[:_FOLDED])}{beyond}</details>"
-        return "".join(links[:_SHOWN]) + folded
+        return f"<span><i>{self._text(ref.relation or '')}.</i><b>{self._text(ref.column)}</b></span>"
 
     def _notes(self, entry: Entry, column: Column, tests: dict[str, Test]) -> str:
-        notes = ["A comment in the warehouse"] if column.from_comment else []
+        notes = []
         for key in entry.relationships if "foreign" in column.keys else ():
             for own, other in zip(
                 key.columns, key.to_columns or self._entries[key.to].primary_key, strict=False
@@ -151,11 +170,13 @@ class Fragments:
         return paragraphs + (f'<div class="badges">{"".join(badges)}</div>' if badges else "")
 
 
-def _origin_label(column: Column) -> str:
-    if column.withheld:
-        return f"<small>From an unpublished table{' and' if column.sources else ''}</small>"
-    label = (_KINDS if column.sources else _WITHOUT_SOURCES).get(column.kind or "")
-    return f"<small>{label}</small>" if label else ""
+def _listed(links: list[str]) -> str:
+    if len(links) <= _SHOWN + 1:
+        return "".join(links)
+    rest = links[_SHOWN:]
+    beyond = f"<small>and {len(rest) - _FOLDED:,} others</small>" if len(rest) > _FOLDED else ""
+    folded = f"<details><summary>{len(rest):,} more</summary>{''.join(rest[:_FOLDED])}{beyond}</details>"
+    return "".join(links[:_SHOWN]) + folded
 
 
 def as_text(value: Any) -> str:

@@ -50,7 +50,7 @@ class Listings:
 
     def __iter__(self) -> Iterator[Listing]:
         listed = sorted(self._dictionary.listed(), key=lambda entry: (entry.name.lower(), entry.id))
-        flow = {(layer,): position for position, layer in enumerate(self._dictionary.layers)}
+        flow: dict[Key, int] = {(layer,): position for position, layer in enumerate(self._dictionary.layers)}
         for view in self.views:
             members: dict[Key, list[Entry]] = defaultdict(list)
             for entry in listed:

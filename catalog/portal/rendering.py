@@ -62,6 +62,7 @@ class Renderer:
         self._environment.filters.update(
             link=fragments.link,
             column_rows=fragments.column_rows,
+            related_row=fragments.related_row,
             entry_rows=fragments.entry_rows,
             markdown=lambda text, root="../": Markup(prose.render(text, root)),
             listing=cache(listing_path),

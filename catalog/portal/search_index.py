@@ -1,12 +1,12 @@
 """The search index that static/matching.js reads.
 
 Documents are numbered, nodes first. A query loads `index` (the vocabulary, for typos, and each document's
-boost), the postings of its words' first two letters, and the documents that it shows.
+boost), the postings of its words' first two letters, and the documents that it shows. Postings are in no
+order and may repeat a document, which costs the browser nothing.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 from catalog.dictionary import search
 from catalog.dictionary.entries import Dictionary, Entry
@@ -44,16 +44,15 @@ def search_shards(dictionary: Dictionary) -> Iterator[SiteFile]:
     by_prefix: dict[str, dict[str, list[tuple[int, list[int]]]]] = defaultdict(lambda: defaultdict(list))
     for weight, terms in sorted(postings.terms.items()):
         for term in sorted(terms):
-            by_prefix[_prefix(term)][term].append((weight, sorted(set(terms[term]))))
+            by_prefix[_prefix(term)][term].append((weight, terms[term]))
     for prefix, terms_of_prefix in by_prefix.items():
         yield shard(f"search/terms/{safe_name(prefix)}", terms_of_prefix)
     for (facet, value), members in postings.facets.items():
-        yield shard(f"search/filters/{safe_name(f'{facet}-{value}')}", sorted(set(members)))
+        yield shard(f"search/filters/{safe_name(f'{facet}-{value}')}", members)
 
-    summary = cache(summarize)
     documents = [
-        *((e.name, summary(e.description), e.id, e.kind, e.layer, e.stage, e.label) for e in nodes),
-        *((g.column.name, summary(g.column.description), g.places, g.column.type, g.tags) for g in groups),
+        *((e.name, summarize(e.description), e.id, e.kind, e.layer, e.stage, e.label) for e in nodes),
+        *((g.column.name, summarize(g.column.description), g.places, g.column.type, g.tags) for g in groups),
     ]
     for number, start in enumerate(range(0, len(documents), _DOCUMENTS_PER_SHARD)):
         yield shard(f"search/documents/{number}", documents[start : start + _DOCUMENTS_PER_SHARD])
@@ -64,6 +63,8 @@ def search_shards(dictionary: Dictionary) -> Iterator[SiteFile]:
         "nodes": len(nodes),
         "perShard": _DOCUMENTS_PER_SHARD,
         "tableWeight": search.TABLE,
+        "descriptionWeight": search.DESCRIPTION,
+        "nameWeight": search.OTHER_NAME,
         "stopWords": sorted(search.STOP_WORDS),
         "prefixes": sorted(by_prefix),
         "filters": {

@@ -28,7 +28,7 @@ class SiteSettings(msgspec.Struct, frozen=True):
     @property
     def logo_path(self) -> str | None:
         """Where the logo is in the site."""
-        return self.logo and f"brand/logo{self.logo.suffix.lower()}"
+        return f"brand/logo{self.logo.suffix.lower()}" if self.logo else None
 
 
 def read_settings(written: dict[str, Any], project_dir: Path) -> SiteSettings:

@@ -18,5 +18,7 @@ def entry_shards(dictionary: Dictionary) -> Iterator[SiteFile]:
 
 def old_links_shard(dictionary: Dictionary) -> SiteFile:
     """The ids that a link from dbt's own site may name. A test is on the page of what it checks."""
-    tests = {test.id: id_ for id_, entry in dictionary.entries.items() for test in entry.tests if test.own}
+    tests = {
+        test.id: id_ for id_, entry in dictionary.entries.items() for test in entry.tests if not test.about
+    }
     return shard("old_links", {"nodes": list(dictionary.entries), "tests": tests})

@@ -4,8 +4,11 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import sync_playwright
 
+from catalog import Project
 from catalog.api.docs import DocsOptions, make_portal
+from tests.dictionary.awkward import write_awkward
 from tests.portal.browsing import MODES, hosted
+from tests.sandbox import copy_of_sample
 
 
 @pytest.fixture(scope="session")
@@ -57,3 +60,20 @@ def make_site(tmp_path_factory):
             return servers.enter_context(hosted(target))
 
         yield make
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    """The sample project, built and published by Catalog."""
+    folder = copy_of_sample(tmp_path_factory.mktemp("sample"))
+    Project(folder).docs_generate(build=True, static=True)
+    with hosted(folder / "target") as site:
+        yield site
+
+
+@pytest.fixture(scope="session")
+def awkward(tmp_path_factory):
+    project = write_awkward(tmp_path_factory.mktemp("awkward"))
+    project.api.docs_generate(build=True, static=True)
+    with hosted(project.folder / "target") as site:
+        yield site

@@ -1,0 +1,104 @@
+"""Measures generated portals in Chromium: what a model's page weighs, and how fast search answers.
+
+    python benchmarks/portal.py small/target/site large/target/site
+
+Weight is every byte, uncompressed, that a page asks for by its load event, on a cold cache. A search is timed
+from the input event to the painted results, over HTTP, in a fresh page whose dialog has just been opened.
+"""
+
+import argparse
+import random
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Browser, sync_playwright
+
+PAGES = 15
+# A word, a prefix, a typo, two words, initials, a word in most descriptions, and a filter.
+QUERIES = ["customer", "re", "custmoer", "net amount", "lsa", "recorded", "status layer:marts"]
+
+WEIGHT = """async () => {
+  await document.fonts.ready;
+  const fetched = [...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")];
+  return fetched.reduce((bytes, each) => bytes + each.decodedBodySize, 0);
+}"""
+PAINTED = "await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));"
+OPEN = f"""async () => {{
+  const start = performance.now();
+  document.querySelector("[data-open-search]").click();
+  while (!document.querySelector("dialog option + option")) await new Promise((resolve) => setTimeout(resolve));
+  {PAINTED}
+  return performance.now() - start;
+}}"""
+SEARCH = f"""async (query) => {{
+  const input = document.querySelector("dialog input");
+  const status = document.querySelector("dialog [role=status]");
+  const answered = new Promise((resolve) => new MutationObserver(resolve).observe(status, {{ childList: true }}));
+  const start = performance.now();
+  input.value = query;
+  input.dispatchEvent(new Event("input"));
+  await answered;
+  {PAINTED}
+  return [performance.now() - start, status.textContent];
+}}"""
+
+
+@contextmanager
+def served(site: Path) -> Iterator[str]:
+    command = [
+        sys.executable,
+        "-m",
+        "catalog",
+        "docs",
+        "serve",
+        "--no-browser",
+        "--port=0",
+        f"--site-dir={site}",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout
+            yield next(word for word in process.stdout.readline().split() if word.startswith("http://"))
+        finally:
+            process.terminate()
+
+
+def weigh(browser: Browser, site: Path, url: str) -> None:
+    models = sorted(site.glob("nodes/model.*.html"))
+    weights = []
+    for path in random.Random(1).sample(models, min(PAGES, len(models))):
+        with browser.new_page() as page:
+            page.goto(f"{url}nodes/{path.name}")
+            weights.append(page.evaluate(WEIGHT) / 1000)
+    print(f"{len(models):,} models: a page weighs {median(weights):.0f} kB (at most {max(weights):.0f} kB)")
+
+
+def time_search(browser: Browser, url: str) -> None:
+    openings = []
+    for query in QUERIES:
+        with browser.new_page() as page:
+            page.goto(url)
+            openings.append(page.evaluate(OPEN))
+            (cold, found), (warm, _) = page.evaluate(SEARCH, query), page.evaluate(SEARCH, query)
+        print(f"  {query:<20} {cold:4.0f} ms, again {warm:3.0f} ms   {found}")
+    print(f"  opening the dialog   {median(openings):4.0f} ms")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("sites", type=Path, nargs="+", help="site folders that `catalog docs generate` wrote")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for site in parser.parse_args().sites:
+            with served(site) as url:
+                weigh(browser, site, url)
+                time_search(browser, url)
+
+
+if __name__ == "__main__":
+    main()
