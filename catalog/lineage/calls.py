@@ -111,7 +111,7 @@ def _result(name: str, nodes: Sequence[exp.Expr], scope: Scope) -> Value:
         return array(nodes, scope)
     if name in functions.SUBSCRIPTS and len(nodes) == 2:
         return subscript(scope.context.evaluate(nodes[0], scope), nodes[1:], scope)
-    if name.startswith("count") and len(nodes) == 1 and _is_lone_star(nodes[0]):
+    if name.startswith("count") and len(nodes) == 1 and _counts_rows(nodes[0], scope):
         return Value(parts=())
     values = arguments(name, nodes, scope)
     if not values:
@@ -181,8 +181,10 @@ _BUILDERS: dict[str, Callable[[Sequence[exp.Expr], list[Value], Scope], Value | 
 }
 
 
-def _is_lone_star(node: exp.Expr) -> bool:
-    return isinstance(node, exp.Star) and not any(node.args.values())
+def _counts_rows(node: exp.Expr, scope: Scope) -> bool:
+    """`count(t.*)` reads no value either, except in Snowflake, which skips rows that hold a null."""
+    star = node.this if isinstance(node, exp.Column) and scope.context.dialect.name != "snowflake" else node
+    return isinstance(star, exp.Star) and not any(star.args.values())
 
 
 def _is_keyword(function: str, node: exp.Expr, scope: Scope) -> bool:

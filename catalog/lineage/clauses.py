@@ -26,7 +26,9 @@ def add_predicate(role: Role, condition: exp.Expr, scope: Scope) -> None:
 
 def add_grouping(group: exp.Group, output: Table, items: Items, scope: Scope) -> None:
     nodes = list(group.iter_expressions())
-    if group.args.get("all") and not nodes:
+    if scope.context.dialect.name == "trino" and [node.name.lower() for node in nodes] == ["auto"]:
+        nodes = nodes if scope.table.find("auto") else []
+    if not nodes:
         scope.context.need_all_columns(output, "GROUP BY ALL")
         for field in output.fields:
             if field.value not in scope.aggregated:
@@ -69,9 +71,7 @@ def add_ordering(query: exp.Expr, output: Table, scope: Scope) -> None:
         if (count := limit.args.get("expression") or limit.args.get("count")) and not count.is_number:
             scope.use("filter", evaluate(count, scope), count)
     inherited = scope.table.ordering
-    if scope.counts_rows:
-        scope.rows.uses += inherited
-    elif scope.aggregates:  # as `string_agg` and `row_number() over ()` see their input
+    if scope.aggregates:  # as `string_agg` and `row_number() over ()` see their input
         scope.rows.uses += [Use("rows", use.value) for use in inherited]
     if not ordering and not scope.aggregates and not args.get("group"):
         ordering = list(inherited)

@@ -34,6 +34,7 @@ class Dialect(Struct, frozen=True, kw_only=True):
     whole_rows: Literal["first", "after columns", "last"] | None = None
     dotted_fields: bool = True  # `column.field` needs no table before it
     pseudo_columns: frozenset[str] = frozenset()
+    reserved: frozenset[str] = frozenset()  # those of them that, unquoted, are never a real column
     keyword_date_parts: bool = False  # `dateadd(day, ...)` means the unit even beside a column `day`
     json_arrows: bool = False  # `a -> b` reads JSON
 
@@ -60,7 +61,7 @@ class Dialect(Struct, frozen=True, kw_only=True):
         return spelling if self.case_sensitive else spelling.lower()
 
 
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
@@ -70,7 +71,7 @@ DUCKDB = Dialect(
     name="duckdb",
     order_aliases=Aliases.AFTER_COLUMNS,
     whole_rows="after columns",
-    pseudo_columns=_words(_SESSION + "user rowid"),
+    pseudo_columns=words(_SESSION + "user rowid"),
     json_arrows=True,
     using_columns="in place",
     implicit_lateral=True,
@@ -86,7 +87,8 @@ POSTGRES = Dialect(
     order_aliases=Aliases.HIDDEN,
     whole_rows="last",
     dotted_fields=False,
-    pseudo_columns=_words(_SESSION + "user system_user ctid xmin xmax cmin cmax tableoid"),
+    pseudo_columns=words(_SESSION + "user system_user ctid xmin xmax cmin cmax tableoid"),
+    reserved=words("user"),
     json_arrows=True,
     unnest="fields",
     alias_names_column=True,
@@ -96,7 +98,8 @@ REDSHIFT = Dialect(
     name="redshift",
     folds="lower",
     order_aliases=Aliases.AFTER_COLUMNS,
-    pseudo_columns=_words(_SESSION + "user current_user_id current_aws_account sysdate level $path $size"),
+    pseudo_columns=words(_SESSION + "user current_user_id current_aws_account sysdate level $path $size"),
+    reserved=words("user"),
     keyword_date_parts=True,
     implicit_unnest=True,
     alias_names_column=True,
@@ -108,11 +111,12 @@ ORACLE = Dialect(
     case_sensitive=True,
     select_aliases=Aliases.HIDDEN,
     dotted_fields=False,
-    pseudo_columns=_words(
+    pseudo_columns=words(
         "rownum rowid level user uid sysdate systimestamp localtimestamp sessiontimezone dbtimezone "
         "ora_rowscn ora_invoking_user connect_by_isleaf connect_by_iscycle binary_double_nan "
         "binary_double_infinity binary_float_nan binary_float_infinity"
     ),
+    reserved=words("rownum rowid level user uid"),
     implicit_recursion=True,
     pivot_names="literal",
 )
@@ -122,7 +126,7 @@ MYSQL = Dialect(
     order_aliases=Aliases.AFTER_COLUMNS,
     aliases_in_subqueries=True,
     dotted_fields=False,
-    pseudo_columns=_words(_SESSION + "utc_date utc_time utc_timestamp _rowid"),
+    pseudo_columns=words(_SESSION + "utc_date utc_time utc_timestamp _rowid"),
     keyword_date_parts=True,
     json_arrows=True,
     using_columns="left order",
@@ -134,7 +138,7 @@ SNOWFLAKE = Dialect(
     case_sensitive=True,
     aliases_in_joins=True,
     dotted_fields=False,
-    pseudo_columns=_words(
+    pseudo_columns=words(
         _SESSION + "level metadata$action metadata$isupdate metadata$row_id metadata$filename "
         "metadata$file_row_number metadata$file_last_modified metadata$file_content_key "
         "metadata$start_scan_time"
@@ -150,7 +154,7 @@ BIGQUERY = Dialect(
     having_aliases=Aliases.FIRST_OUTSIDE_AGGREGATES,
     qualify_aliases=Aliases.FIRST_OUTSIDE_AGGREGATES,
     whole_rows="first",
-    pseudo_columns=_words("_table_suffix _partitiontime _partitiondate _file_name current_datetime"),
+    pseudo_columns=words("_table_suffix _partitiontime _partitiondate _file_name current_datetime"),
     keyword_date_parts=True,
     implicit_unnest=True,
     unnest="value",
@@ -160,7 +164,7 @@ BIGQUERY = Dialect(
 )
 SPARK = Dialect(
     name="spark",
-    pseudo_columns=_words(_SESSION + "user _metadata grouping__id"),
+    pseudo_columns=words(_SESSION + "user _metadata grouping__id"),
     keyword_date_parts=True,
     values_column=("col{}", 1),
     pivot_names="suffixed if several",
@@ -170,7 +174,7 @@ TRINO = Dialect(
     folds="lower",
     select_aliases=Aliases.HIDDEN,
     having_aliases=Aliases.HIDDEN,
-    pseudo_columns=_words(_SESSION + "current_path $path $file_size $file_modified_time $partition $bucket"),
+    pseudo_columns=words(_SESSION + "current_path $path $file_size $file_modified_time $partition $bucket"),
     unnest="fields",
     values_column=("_col{}", 0),
     unnamed_column="_col{}",
@@ -181,7 +185,7 @@ TSQL = Dialect(
     having_aliases=Aliases.HIDDEN,
     order_aliases=Aliases.HIDDEN,
     dotted_fields=False,
-    pseudo_columns=_words(_SESSION + "user system_user"),
+    pseudo_columns=words(_SESSION + "user system_user"),
     keyword_date_parts=True,
     implicit_recursion=True,
     unpivot_values_first=True,

@@ -2,14 +2,11 @@
 
 from sqlglot import exp
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from catalog.lineage.dialects import words
 
 _AGGREGATES = frozenset(
     name.lower() for f in exp.ALL_FUNCTIONS if issubclass(f, exp.AggFunc) for name in f.sql_names()
-) | _words("""
+) | words("""
     any approx_count_distinct approx_most_frequent approx_percentile approx_set approximate_percentile
     arbitrary arg_max_null arg_max_nulls_last arg_min_null arg_min_nulls_last argmax argmin bit_and bit_or
     bit_xor bitwise_and_agg checksum collect collect_list collect_set count_big count_min_sketch count_star
@@ -25,7 +22,7 @@ def is_aggregate(name: str) -> bool:
     return name in _AGGREGATES or name.endswith(("_agg", "_arrayagg", "_objectagg"))
 
 
-DATE_PARTS = _words("""
+DATE_PARTS = words("""
     year years y yy yyy yyyy yr yrs quarter quarters q qq qtr qtrs month months mm mon mons m week weeks w
     wk ww weekofyear woy wy isoweek iso_week weekiso week_iso weekofyeariso weekofyear_iso isoyear day days d dd
     dayofmonth dayofweek weekday dow dw dayofweekiso dayofweek_iso weekday_iso dow_iso dw_iso dayofyear
@@ -40,9 +37,7 @@ DATE_PARTS = _words("""
 """)
 
 # Where a bare word is a keyword, not a column: by function and number of arguments, its position.
-_UNIT_FIRST = {
-    (name, 3): 0 for name in _words("dateadd datediff timestampadd timestampdiff timeadd timediff")
-}
+_UNIT_FIRST = {(name, 3): 0 for name in words("dateadd datediff timestampadd timestampdiff timeadd timediff")}
 _KEYWORD_ARGUMENTS = {
     "bigquery": {
         **{(f"{type_}_diff", 3): 2 for type_ in ("date", "datetime", "time", "timestamp")},
@@ -72,29 +67,29 @@ def keyword_position(dialect: str, name: str, arguments: int) -> int | None:
 
 
 # Where `->` also reads JSON, only these take a lambda.
-TAKE_LAMBDAS = _words("""
+TAKE_LAMBDAS = words("""
     apply array_apply array_filter array_reduce array_transform filter list_apply list_filter list_reduce
     list_transform reduce
 """)
 
 # How the fields or elements of a result follow from the arguments.
-ANY_ARGUMENT = _words(
+ANY_ARGUMENT = words(
     "coalesce ifnull nvl array_concat array_cat list_concat list_cat concat array_concat_agg"
 )
-FIRST_ARGUMENT = _words("""
+FIRST_ARGUMENT = words("""
     any_value arbitrary first last first_value last_value nth_value lag lead arg_max arg_min argmax argmin
     max_by min_by array_reverse list_reverse reverse slice list_slice array_slice try
 """)
 # These have the first argument's shape, but compare whole values to choose among them.
-CHOSEN_FROM_FIRST = _words("""
+CHOSEN_FROM_FIRST = words("""
     min max greatest least nullif mode array_distinct list_distinct array_sort list_sort sort_array filter
     list_filter array_filter array_remove array_except array_intersect array_compact
 """)
-COLLECT = _words("array_agg list collect_list")
-ARRAYS = _words("array list_value list_pack array_value array_construct")
-STRUCTS = _words("struct struct_pack row")
-SUBSCRIPTS = _words("element_at try_element_at list_extract list_element array_extract struct_extract get")
-PLAIN_ARRAYS = _words("""
+COLLECT = words("array_agg list collect_list")
+ARRAYS = words("array list_value list_pack array_value array_construct")
+STRUCTS = words("struct struct_pack row")
+SUBSCRIPTS = words("element_at try_element_at list_extract list_element array_extract struct_extract get")
+PLAIN_ARRAYS = words("""
     split string_split str_split string_to_array regexp_split regexp_split_to_array string_split_regex
     regexp_extract_all generate_array generate_date_array generate_timestamp_array sequence range
     generate_series json_extract_array json_query_array json_value_array json_extract_string_array
@@ -107,7 +102,7 @@ _JSON_WALK = ("key", "value", "type", "atom", "id", "parent", "fullkey", "path")
 # the function. Those whose columns depend on their argument's type are in `generators`.
 _ROW_FUNCTIONS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(
-        _words("""
+        words("""
             generate_series generate_subscripts regexp_split_to_table regexp_matches string_to_table
             json_object_keys jsonb_object_keys jsonb_path_query skeys svals
         """),
@@ -117,7 +112,7 @@ _ROW_FUNCTIONS: dict[str, tuple[str, ...]] = {
     **{f"{j}_each{t}": ("key", "value") for j in ("json", "jsonb") for t in ("", "_text")},
     "each": ("key", "value"),
 }
-_TABLE_FUNCTIONS = {
+_TABLE_FUNCTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "duckdb": {"range": (), "repeat": (), "json_each": _JSON_WALK, "json_tree": _JSON_WALK},
     "sqlite": {"json_each": _JSON_WALK, "json_tree": _JSON_WALK},
     "snowflake": {
@@ -130,11 +125,11 @@ _TABLE_FUNCTIONS = {
     "tsql": {"string_split": ("value",), "openjson": ("key", "value", "type"), "generate_series": ("value",)},
     "clickhouse": {"numbers": ("number",)},
     "oracle": dict.fromkeys(
-        _words("xmlsequence odcinumberlist odcivarchar2list odcidatelist"), ("column_value",)
+        words("xmlsequence odcinumberlist odcivarchar2list odcidatelist"), ("column_value",)
     ),
 }
 _TABLE_FUNCTIONS |= {"databricks": _TABLE_FUNCTIONS["spark"], "fabric": _TABLE_FUNCTIONS["tsql"]}
-EXPLODERS = _words("""
+EXPLODERS = words("""
     unnest unlist explode explode_outer posexplode posexplode_outer inline inline_outer stack json_tuple
     parse_url_tuple arrayjoin
 """)

@@ -67,7 +67,7 @@ def _is_in(relation: Relation, qualifiers: list[str], home: Relation) -> bool:
         return not qualifiers
     # A declared parent may lie anywhere; any other relation must be where the warehouse would look.
     default = (relation.database, relation.schema) if relation.is_declared else (home.database, home.schema)
-    database, schema = (*default[: 2 - len(qualifiers)], *qualifiers)
+    database, schema = [*default[: 2 - len(qualifiers)], *qualifiers]
     if len(qualifiers) == 1 and _same(relation.database, schema) and _same(relation.schema, "main"):
         return True  # DuckDB's `database.table`
     return _same(relation.schema, schema) and (

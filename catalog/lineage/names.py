@@ -7,7 +7,7 @@ from sqlglot import exp
 from catalog.lineage.dialects import Aliases
 from catalog.lineage.nested import part
 from catalog.lineage.scope import Scope, Source
-from catalog.lineage.values import Field, Opening, Strength, Table, Value
+from catalog.lineage.values import Field, Opening, Strength, Table, Use, Value
 
 Path = Sequence[exp.Expr]
 Found = tuple[Field, Path]  # a column, and the rest of the path, which leads into it
@@ -18,6 +18,8 @@ def path_of(column: exp.Expr) -> list[exp.Expr]:
     args = column.args
     if args.get("table") is None:
         return [args["this"]]
+    if args.get("db") is None:
+        return [args["table"], args["this"]]
     return [name for name in map(args.get, ("catalog", "db", "table", "this")) if name is not None]
 
 
@@ -54,11 +56,15 @@ def lookup(path: Path, scope: Scope) -> Found:
 def search(path: Path, scope: Scope) -> tuple[Found | None, list[Opening]]:
     """The nearest known meaning, and the unlisted columns nearer still that the name could be among."""
     dialect = scope.context.dialect
-    key = scope.context.key(path[0])
     is_bare = len(path) == 1
+    if not is_bare and (found := _qualified(path, scope)):  # by far the commonest, so it goes first
+        return found, []
+    key = scope.context.key(path[0])
     doubts: list[Opening] = []
+    if dialect.reserved and is_bare and key.lower() in dialect.reserved and not path[0].args.get("quoted"):
+        return None, doubts
     for level in scope.chain():
-        if not is_bare and (found := _qualified(path, level)):
+        if not is_bare and level is not scope and (found := _qualified(path, level)):
             return found, doubts
         if not is_bare and not dialect.dotted_fields:
             continue
@@ -153,13 +159,11 @@ def _qualified(path: Path, level: Scope) -> Found | None:
         if source := find_source(path[:length], level):
             if source.table.element is not None:
                 return level.context.field(path[length - 1], source.table.element), path[length:]
-            if path[length].name.lower() in level.context.dialect.pseudo_columns:
-                fields = source.table.find(level.context.key(path[length]))
-                return (fields[0] if fields else level.context.field(path[length], Value())), path[
-                    length + 1 :
-                ]
-            if field := column_of(source.table, path[length], level):
-                return field, path[length + 1 :]
+            name, rest = path[length], path[length + 1 :]
+            if fields := source.table.find(level.context.key(name)):
+                return only(fields, name, level), rest
+            if field := _pseudo_column([name], level) or column_of(source.table, name, level):
+                return field, rest
     return None
 
 
@@ -204,6 +208,7 @@ def _pseudo_column(path: Path, scope: Scope) -> Field | None:
     if (is_unquoted and first in scope.context.dialect.pseudo_columns) or (
         len(path) > 1 and last in _SEQUENCE_VALUES
     ):
-        scope.counts_rows |= first == "rownum"
-        return scope.context.field(path[-1], Value(strength=Strength.EXPRESSION))
+        order = [use.value for use in scope.table.ordering] if first == "rownum" else []
+        scope.rows.uses += [Use("rows", value) for value in order]
+        return scope.context.field(path[-1], Value(ranked_by=order))
     return None

@@ -40,6 +40,14 @@ def layout(value: Value, dialect: Dialect) -> list[str] | None:
 
 def part(value: Value, name: str, dialect: Dialect, position: int | None = None) -> Value:
     """The part called `name` or, where a union's arms name it differently, the one at `position`."""
+    if value.narrowed is None:
+        value.narrowed = {}
+    if (name, position) not in value.narrowed:  # paths through the graph can double at every CTE
+        value.narrowed[name, position] = _part(value, name, dialect, position)
+    return value.narrowed[name, position]
+
+
+def _part(value: Value, name: str, dialect: Dialect, position: int | None) -> Value:
     if value.same:
         if position is None and len(value.same) > 1 and not dialect.renames_duplicates:
             names = [known.lower() for known in layout(value, dialect) or ()]

@@ -99,6 +99,7 @@ def _value_name(value: exp.Expr, has_prefix: bool, scope: Scope) -> str:
 
 def _unpivot(pivot: exp.Pivot, scope: Scope) -> Table:
     context = scope.context
+    targets: Sequence[exp.Expr | str]
     if pivot.this is None:
         entries = pivot.fields[0].expressions
         name, targets = pivot.fields[0].this, _members(pivot.expressions[0])
@@ -109,7 +110,7 @@ def _unpivot(pivot: exp.Pivot, scope: Scope) -> Table:
         targets = [t.this for target in into.expressions for t in _members(target)] if into else ["value"]
     step = scope.step(entries[0], entries[-1])
     groups: list[list[Value]] = []
-    consumed = set()
+    consumed: set[str] = set()
     for entry in entries:
         entry = entry.this if isinstance(entry, exp.PivotAlias | exp.Alias) else entry
         if call := entry if is_star(entry) else entry.find(exp.Columns):

@@ -5,8 +5,9 @@ from functools import partial
 
 from sqlglot import exp
 
+from catalog.errors import CatalogError
 from catalog.lineage.clauses import add_filters, add_ordering
-from catalog.lineage.dialects import Aliases
+from catalog.lineage.dialects import Aliases, words
 from catalog.lineage.generators import values_table
 from catalog.lineage.joins import is_joined_table, read_from
 from catalog.lineage.names import required_column, row_of
@@ -19,10 +20,13 @@ from catalog.lineage.set_operations import combine
 from catalog.lineage.tables import renamed, without_duplicates
 from catalog.lineage.values import Field, Rows, Table, Value, opaque
 
+_MAX_COLUMNS = 50_000  # stars over self-joins can double them at every CTE
 # Anything else that sqlglot hangs on a SELECT is reported, so that new syntax can't be skipped in silence.
-_UNDERSTOOD = frozenset(
-    ["with_", "kind", "expressions", "hint", "distinct", "into", "from_", "operation_modifiers", "exclude", "match", "laterals", "joins", "connect", "prewhere", "where", "group", "having", "qualify", "windows", "distribute", "sort", "cluster", "order", "limit", "offset", "locks", "sample", "settings", "format", "options"]
-)
+_UNDERSTOOD = words("""
+    with_ kind expressions hint distinct into from_ operation_modifiers exclude match laterals joins connect
+    prewhere where group having qualify windows distribute sort cluster order limit offset locks sample
+    settings format options
+""")
 
 
 def resolve_query(node: exp.Expr, outer: Scope, on_anchor: Callable[[Table], None] | None = None) -> Table:
@@ -73,7 +77,13 @@ def _select(select: exp.Select, scope: Scope) -> Table:
     scope.precedence = context.dialect.select_aliases
     if scope.precedence is not Aliases.FIRST:
         scope.later_aliases = {}
+    _offer_time_windows(select, scope)
     output, items = project(select, scope)
+    for window in scope.windows.values():  # even one that nothing uses must resolve
+        for part in window.iter_expressions():
+            context.evaluate(part, scope)
+    if len(output.fields) > _MAX_COLUMNS:
+        raise CatalogError(f"a query has more than {_MAX_COLUMNS} columns", line=context.text.line(select))
     add_filters(select, output, items, scope)
     output.rows = scope.rows
     if args.get("kind") == "STRUCT":
@@ -86,6 +96,14 @@ def _select(select: exp.Select, scope: Scope) -> Table:
             fields or ([] if openings else output.fields), scope.rows, openings, output.ordering, element
         )
     return output
+
+
+def _offer_time_windows(select: exp.Select, scope: Scope) -> None:
+    """In Spark, `group by window(at, '1 day')` makes a column called `window`."""
+    for key in select.args["group"].expressions if select.args.get("group") else ():
+        if isinstance(key, exp.Anonymous) and key.name.lower() in ("window", "session_window"):
+            field = scope.context.field(key.name, scope.stepped(scope.context.evaluate(key, scope), key))
+            scope.aliases[field.key] = field
 
 
 def _define_ctes(with_: exp.With, scope: Scope) -> None:

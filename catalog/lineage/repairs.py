@@ -6,7 +6,7 @@ Each repair is called at every place where its word occurs, last first, and edit
 import re
 from collections.abc import Callable, Collection
 
-from sqlglot.tokens import TokenType as T
+from sqlglot.tokenizer_core import TokenType as T
 
 from catalog.lineage import wordy_calls
 from catalog.lineage.tokens import Tokens
@@ -52,6 +52,17 @@ def _method_call(tokens: Tokens, at: int) -> None:
 def _prior(tokens: Tokens, at: int) -> None:
     if tokens.type(at + 1) in (*_NAMES, T.L_PAREN) and tokens.word(at - 1) not in (".", "as"):
         tokens.replace(at, at + 1, "-")
+
+
+def _approximate(tokens: Tokens, at: int) -> None:
+    if tokens.word(at + 2) == "(":
+        tokens.replace(at, at + 1, "-")
+
+
+def _time_window(tokens: Tokens, at: int) -> None:
+    """Spark's `group by window(...)` starts no WINDOW clause."""
+    if tokens.word(at + 1) == "(":
+        tokens.list[at].token_type = T.VAR
 
 
 def _numbering_column(tokens: Tokens, at: int) -> None:
@@ -204,6 +215,8 @@ _REFUSED: Repairs = {
     "offset": _offset,
     "[": _constant_subscript,
     "using": _using,
+    "window": _time_window,
+    "approximate": _approximate,
     "partition by": _partitioned_join,
     "with": _with_expression,
     "json_table": wordy_calls.json_table,

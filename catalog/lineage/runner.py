@@ -1,6 +1,8 @@
 """Running jobs: from the cache where possible, and on every core when there are many."""
 
-from contextlib import ExitStack
+import gc
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import Self
@@ -25,6 +27,7 @@ class Runner(ExitStack):
 
     def __enter__(self) -> Self:
         self.callback(self._cache.save)
+        self.enter_context(_collector_paused())
         return self
 
     def run(self, jobs: list[Job]) -> list[Outcome]:
@@ -48,4 +51,19 @@ def _run(job: bytes) -> bytes:
     """Bytes in and out, which cost nothing to pickle."""
     from catalog.lineage.model import trace_model  # a run that is all cached never loads sqlglot
 
-    return msgspec.msgpack.encode(trace_model(msgspec.msgpack.decode(job, type=Job)))
+    with _collector_paused():
+        outcome = msgspec.msgpack.encode(trace_model(msgspec.msgpack.decode(job, type=Job)))
+        gc.collect(0)  # just this model's tree, which is full of cycles
+    return outcome
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Left on, it scans the whole manifest again and again: a fifth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -81,7 +81,6 @@ class Scope(Struct, eq=False):
     in_aggregate: bool = False
     aggregates: int = 0  # how many aggregates and windows this query has used so far
     aggregated: set[Value] = set()  # the items of its select list that hold one
-    counts_rows: bool = False  # it reads ROWNUM
     each: int | None = None  # which of the columns that COLUMNS(...) matches is being resolved
     matched: dict[int, Table] = {}  # by the id of that call
 

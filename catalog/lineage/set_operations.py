@@ -67,8 +67,9 @@ def _by_position(
     if first.openings or branch.openings:
         context.need_all_columns(first, operation.key.upper())
         context.need_all_columns(branch, operation.key.upper())
-        return [unknown()] * len(columns)
-    if len(branch.fields) != len(columns):
+        if len(branch.fields) != len(columns):
+            return [unknown()] * len(columns)
+    elif len(branch.fields) != len(columns):
         reason = f"{operation.key.upper()} has {len(columns)} columns on one side, {len(branch.fields)} on the other"
         return [context.problem(reason, operation.expression)] * len(columns)
     # A column that a star carries can't be dropped unless both sides would lose it.

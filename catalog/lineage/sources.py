@@ -113,5 +113,7 @@ def _navigated(node: exp.Expr, scope: Scope, alias: exp.Expr | None = None) -> N
     else:
         path = item.expressions[0] if isinstance(item, exp.Unnest) else item.unalias()
         array = evaluate(path, scope)
+        if name is None and isinstance(path, exp.Column) and "offset" not in item.args:
+            name = path.this  # a bare path, which sqlglot rewrote as UNNEST, is its own alias
     position = position if isinstance(position, exp.Expr) else None
     return name, Source(unnested_value(array, name, position, node, scope))

@@ -50,9 +50,9 @@ class _Walk:
 
     def column(self, field: Field) -> ColumnLineage:
         if origin := field.value.origin:
-            sources, steps, strength = [origin], [], Strength.COPY
-        else:
-            sources, steps, strength = self._trace(field.value)
+            is_renamed = origin.column != field.name and origin.column.lower() != field.name.lower()
+            return ColumnLineage("rename" if is_renamed else "passthrough", [origin])
+        sources, steps, strength = self._trace(field.value)
         kind = _KINDS.get(strength)
         if kind is None and not sources:
             kind = "constant"
@@ -66,7 +66,7 @@ class _Walk:
     def uses(self) -> list[tuple[Use, dict[ColumnRef, None]]]:
         found, seen = [], set()
         while self._rows:
-            uses = []
+            uses: list[Use] = []
             while self._rows:
                 if (rows := self._rows.pop()) not in seen:
                     seen.add(rows)
@@ -99,7 +99,8 @@ class _Walk:
 
     def _sources_of(self, root: Value) -> dict[ColumnRef, None]:
         sources: dict[ColumnRef, None] = {}
-        waiting, seen, named = [root], set(), []
+        waiting, seen = [root], set()
+        named: list[Value] = []
         while waiting:
             value = waiting.pop()
             if value.origin:
@@ -108,7 +109,7 @@ class _Walk:
                 sources.update(self._sources[value])
             elif value not in seen:
                 seen.add(value)
-                inputs = self._inputs(value)
+                inputs = [*self._inputs(value), *value.ranked_by]
                 if len(inputs) == 1 and len(named) == len(seen) - 1:
                     named.append(inputs[0])  # the root has just these sources, so they are this one's too
                 waiting += reversed(inputs)

@@ -3,7 +3,7 @@
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import ParseError, TokenError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from catalog.errors import CatalogError
 from catalog.lineage.dialects import Dialect
@@ -14,7 +14,7 @@ from catalog.lineage.tokens import Tokens
 # The compiled parser recurses on the C stack, where an overflow would end the process.
 _MAX_DEPTH = 150
 # It also backtracks, for some nestings exponentially. Honest SQL needs about one node a token.
-_NODES_PER_TOKEN = 40
+_NODES_PER_TOKEN = 200
 _QUERIES = (exp.Query, exp.Pivot, exp.Values)
 
 
@@ -56,7 +56,7 @@ def _mark(tokens: list[Token]) -> None:
     Left to itself sqlglot rewrites function calls for translation, dropping or repeating arguments and
     taking columns for date parts. Its `anonymous` comment keeps a call as it was written.
     """
-    closer, opener, select = TokenType.R_PAREN, TokenType.L_PAREN, TokenType.SELECT
+    closer, opener, select, from_ = TokenType.R_PAREN, TokenType.L_PAREN, TokenType.SELECT, TokenType.FROM
     callers = []
     for at, token in enumerate(tokens):
         type_ = token.token_type
@@ -69,3 +69,5 @@ def _mark(tokens: list[Token]) -> None:
                 token.comments = [exp.SQLGLOT_ANONYMOUS]
         elif type_ is select:
             token.comments = [str(at)]
+        elif type_ is from_ and at and tokens[at - 1].token_type is from_:  # nesting with no bracket to count
+            raise CatalogError("the SQL has FROM twice in a row", line=token.line)

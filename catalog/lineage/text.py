@@ -8,8 +8,8 @@ import re
 from bisect import bisect_left, bisect_right
 
 from sqlglot import exp
-from sqlglot.tokens import Token
-from sqlglot.tokens import TokenType as T
+from sqlglot.tokenizer_core import Token
+from sqlglot.tokenizer_core import TokenType as T
 
 from catalog.artifacts.lineage import Step
 from catalog.lineage.tokens import CLOSERS, OPENERS
@@ -21,18 +21,18 @@ _FIRST_OF_CLAUSES = frozenset({T.FROM, T.PIVOT, T.UNPIVOT, T.VALUES})
 _STARTS = frozenset(
     {T.COMMA, T.SELECT, T.FROM, T.JOIN, T.ON, T.USING, T.WHERE, T.PREWHERE, T.GROUP_BY, T.HAVING, T.QUALIFY}
     | {T.ORDER_BY, T.PARTITION_BY, T.CONNECT_BY, T.SORT_BY, T.CLUSTER_BY, T.DISTRIBUTE_BY, T.FOR}
-    | {T.LATERAL, T.APPLY, T.UNION, T.SEMICOLON, T.PIPE_GT, T.ORDER_SIBLINGS_BY}
+    | {T.LATERAL, T.APPLY, T.UNION, T.SEMICOLON, T.PIPE_GT, T.ORDER_SIBLINGS_BY, T.PIVOT, T.UNPIVOT}
 )
 # These end an item, but are also names of columns or functions.
 _MAY_END = frozenset(
     {T.LEFT, T.RIGHT, T.INNER, T.FULL, T.CROSS, T.OUTER, T.NATURAL, T.ASOF, T.POSITIONAL, T.SEMI, T.ANTI}
     | {T.LIMIT, T.OFFSET, T.FETCH, T.WINDOW, T.EXCEPT, T.INTERSECT, T.INTO, T.STRAIGHT_JOIN}
-    | {T.PIVOT, T.UNPIVOT}
 )
 _BEFORE_OPERAND = frozenset(
     {T.DOT, T.PLUS, T.DASH, T.SLASH, T.DPIPE, T.EQ, T.NEQ, T.LT, T.LTE, T.GT, T.GTE, T.MOD, T.COLON}
     | {T.AND, T.OR, T.NOT, T.LIKE, T.BETWEEN, T.ALIAS}
 )
+_PATTERN_WORDS = frozenset({"measures", "one", "after", "pattern", "define"})
 Span = tuple[int, int]  # the first and last token
 
 
@@ -98,7 +98,7 @@ class Text:
                     continue
                 stack.append(at)
                 self.depth = max(self.depth, len(stack))
-                if types[at - 1] in _BEFORE_CLAUSES or self._type(at + 1) in _FIRST_OF_CLAUSES:
+                if type_ == T.L_PAREN and self._holds_clauses(at):
                     self._clause_levels.add(at)
             elif type_ in CLOSERS:
                 if len(stack) == 1 or (
@@ -122,14 +122,28 @@ class Text:
             self._brackets.append(at)
             self._inside.append(stack[-1])
 
-    def _match_angles(self, opener: int) -> None:
+    def _holds_clauses(self, opener: int) -> bool:
+        before = self._types[opener - 1]
+        return (
+            before in _BEFORE_CLAUSES
+            or self._type(opener + 1) in _FIRST_OF_CLAUSES
+            or (before == T.ON and self._type(opener - 2) == T.DISTINCT)
+            or (opener > 2 and self._types[opener - 3] == T.UNPIVOT and before == T.VAR)  # include nulls
+        )
+
+    def _match_angles(self, first: int) -> None:
         """The commas of `struct<a int, b int>` separate no items."""
-        if self._type(opener) == T.LT:
-            depth = 0
-            for at in range(opener, len(self._types)):
-                depth += (self._types[at] == T.LT) - (self._types[at] == T.GT)
-                if not depth:
-                    self._partner[opener], self._partner[at] = at, opener
+        if self._type(first) != T.LT or first in self._partner:
+            return
+        stack = []
+        for at in range(first, len(self._types)):
+            if self._types[at] == T.LT:
+                stack.append(at)
+                self.depth = max(self.depth, len(stack))
+            elif self._types[at] == T.GT:
+                self._partner[at] = opener = stack.pop()
+                self._partner[opener] = at
+                if not stack:
                     return
 
     def _type(self, at: int) -> T | None:
@@ -141,15 +155,14 @@ class Text:
 
     def _anchor(self, node: exp.Expr) -> tuple[int, bool] | None:
         """The index of one of the node's tokens, and whether that lies in a query nested in it."""
-        waiting = [node]
-        for current in waiting:
+        waiting = [(node, False)]
+        for current, is_nested in waiting:
             if type(current) is exp.Select and current.comments and current.comments[0].isdigit():
                 return int(current.comments[0]), True
             if (start := current.meta_get("start")) is not None:
-                at = bisect_right(self._starts, start) - 1
-                select = current.parent_select if current is not node else None
-                return at, select is not None and any(select is seen for seen in waiting)
-            waiting.extend(current.iter_expressions())
+                return bisect_right(self._starts, start) - 1, is_nested
+            is_nested = is_nested or type(current) is exp.Select
+            waiting += [(child, is_nested) for child in current.iter_expressions()]
         return None
 
     def _item(self, node: exp.Expr) -> Span | None:
@@ -198,24 +211,25 @@ class Text:
 
     def _divides(self, at: int, is_conjunct: bool) -> bool:
         type_ = self._types[at]
+        if type_ == T.COMMA:
+            return True
         if type_ in _STARTS:
             before = self._type(at - 1)
             is_comparison = type_ == T.FROM and before == T.DISTINCT and self._type(at - 2) in (T.IS, T.NOT)
             return not is_comparison and before not in (T.DOT, T.COLON)
         if type_ == T.AND:
             return is_conjunct and at not in self._range_ands
+        if type_ == T.VAR:
+            return self._tokens[at].text.lower() in _PATTERN_WORDS and self._in_row_pattern(at)
         return type_ == T.WITH and self._tokens[at - 1].text.lower() == "start"
+
+    def _in_row_pattern(self, at: int) -> bool:
+        return self._type(self._opener(at) - 1) == T.MATCH_RECOGNIZE
 
     def _ends(self, at: int) -> bool:
         type_, before, after = self._types[at], self._types[at - 1], self._type(at + 1)
         if type_ == T.VAR:
-            word = self._tokens[at].text.lower()
-            if word == "start":
-                return after == T.WITH
-            return (
-                word in ("measures", "one", "pattern")
-                and self._types[self._opener(at) - 1] == T.MATCH_RECOGNIZE
-            )
+            return after == T.WITH and self._tokens[at].text.lower() == "start"
         if type_ not in _MAY_END or before in _BEFORE_OPERAND:
             return False
         return after != T.L_PAREN or (type_ not in (T.LEFT, T.RIGHT) and before != T.STAR)

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 
 import sqlglot
-from sqlglot.tokens import Token
-from sqlglot.tokens import TokenType as T
+from sqlglot.tokenizer_core import Token
+from sqlglot.tokenizer_core import TokenType as T
 
 OPENERS = frozenset({T.L_PAREN, T.L_BRACKET, T.L_BRACE, T.CASE})
 CLOSERS = frozenset({T.R_PAREN, T.R_BRACKET, T.R_BRACE, T.END})

@@ -38,6 +38,8 @@ class Value(Struct, eq=False):
     origin: ColumnRef | None = None  # set on a parent's column
     carried: ColumnRef | None = None  # the parent's column that this one would vanish with
     rows: "Rows | None" = None  # of the subquery that it came from
+    narrowed: "dict[tuple[str, int | None], Value] | None" = None  # the parts asked for so far
+    ranked_by: Sequence["Value"] = ()  # ROWNUM's order: no source of it, but a filter on it depends on that
 
 
 def unknown() -> Value:

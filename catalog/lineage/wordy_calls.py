@@ -3,18 +3,22 @@
 No option reads a column, so a call can be cut down to its expressions.
 """
 
-from sqlglot.tokens import TokenType as T
+from sqlglot.tokenizer_core import TokenType as T
 
+from catalog.lineage.dialects import words
 from catalog.lineage.tokens import Tokens
 
-FUNCTIONS = frozenset(
-    ["json_value", "json_query", "json_exists", "json_serialize", "json_scalar", "json_object", "json_objectagg", "json_array", "json_arrayagg", "json_mergepatch", "json_equal", "xmlquery", "xmlexists", "xmlserialize", "xmlcast", "xmlparse", "xmlelement", "validate_conversion", "to_number", "to_date", "to_timestamp", "to_timestamp_tz", "translate", "listagg"]
-)
-_BEFORE_EXPRESSION = frozenset({",", ":", "value", "is", "passing", "default", "order by"})
-_OPTIONS = frozenset(
-    ["returning", "with", "without", "format", "null", "absent", "error", "empty", "true", "false", "unknown", "keep", "omit", "as", "on", "using", "strict", "pretty", "ascii", "wellformed", "indent", "no", "asc", "desc", "nulls"]
-)
-_PREFIXES = frozenset({"key", "content", "document", "name", "evalname", "distinct", "by", "ref"})
+FUNCTIONS = words("""
+    json_value json_query json_exists json_serialize json_scalar json_object json_objectagg json_array
+    json_arrayagg json_mergepatch json_equal xmlquery xmlexists xmlserialize xmlcast xmlparse xmlelement
+    validate_conversion to_number to_date to_timestamp to_timestamp_tz translate
+""")
+_BEFORE_EXPRESSION = words(", : value is passing default") | {"order by"}
+_OPTIONS = words("""
+    returning with without format null absent error empty true false unknown keep omit as on using strict
+    pretty ascii wellformed indent no asc desc nulls
+""")
+_PREFIXES = words("key content document name evalname distinct by ref")
 
 
 def plain_call(tokens: Tokens, at: int) -> None:

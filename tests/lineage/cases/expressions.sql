@@ -298,3 +298,34 @@ select x.end - x.start as n, x.level, x.user from (select a as "end", b as start
 -- postgres duckdb
 select date, time, text, year as y from (select a as date, b as time, c as text, a + b as year from t) x
 => date: a; time: b; text: c; y: a b
+
+-- postgres redshift
+select user as who, x.user as other from (select a as "user" from t) x
+=> who:; other: a
+
+-- oracle
+select rownum as place, a from (select a from t order by b)
+=> place:; a
+
+-- postgres duckdb
+select count(u.*) as n from t left join u on b = d
+=> n:
+~> b d
+
+-- redshift
+select approximate count(distinct a) as n from t
+=> n: a
+
+-- spark
+select window.start, count(*) as n from orders group by window(ordered_at, '1 day')
+=> start: ordered_at; n:
+~> ordered_at
+
+-- trino
+select a, sum(b) as s from t group by auto
+=> a; s: b
+~> a
+
+-- bigquery
+select * except (post_id, author) from (select post_id, author, struct(tags) as s from posts) p, p.s.tags
+=> s: tags; tags
