@@ -1,0 +1,163 @@
+"""Times Catalog's commands beside dbt Core's and dbt-colibri's, as whole processes, and prints a table.
+
+    uv run python benchmarks/commands.py [--only docs] [--seed 7] [--work DIR]
+
+The peers are installed into the work folder on first use, and run with their telemetry off. Each figure is
+the best of a few runs. Memory is the peak of the largest process.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).parent
+CATALOG = str(Path(sys.executable).with_name("catalog"))
+PEERS = {
+    "dbt": ["dbt-core>=1.11,<1.12", "dbt-duckdb"],
+    "colibri": ["dbt-colibri", "sqlglot[c]==30.11.*"],  # a newer sqlglot breaks its unions
+}
+# Every tool may keep its bytecode, as it would once installed.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | {
+    "DO_NOT_TRACK": "1",
+    "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+    "DBT_COLIBRI_NO_VERSION_CHECK": "1",
+}
+
+
+@dataclass(frozen=True, order=True)
+class Timing:
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+
+
+def timed(command: Sequence[str], folder: Path) -> Timing:
+    with tempfile.TemporaryFile() as log:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.perf_counter() - start, status
+        if status:
+            log.seek(0)
+            sys.exit(f"{' '.join(command)} failed:\n{log.read().decode()[-2000:]}")
+    return Timing(seconds, usage.ru_maxrss / 1024)
+
+
+# What is done to the project, and to one tool's target folder, before each run.
+Preparation = Callable[[Path, Path], None]
+
+
+def no_cache(project: Path, target: Path) -> None:
+    # Moved, not deleted: some file systems are slow to reuse the inodes that were just freed.
+    if target.exists():
+        target.rename(Path(tempfile.mkdtemp(prefix="old-", dir=project.parent), "target"))
+
+
+def unchanged(project: Path, target: Path) -> None:
+    pass
+
+
+def one_edit(project: Path, target: Path) -> None:
+    model = min(project.glob("models/intermediate/*/*.sql"))
+    model.write_text(f"{model.read_text()}\n-- edited at {time.time()}\n")
+
+
+class Bench:
+    def __init__(self, work: Path, seed: int) -> None:
+        self.work, self.seed = work, seed
+
+    def peer(self, name: str) -> str:
+        environment = self.work / name
+        if not environment.exists():
+            subprocess.run(["uv", "venv", "--quiet", "--python", sys.executable, environment], check=True)
+            install = ["uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", environment]
+            subprocess.run([*install, *PEERS[name]], check=True, cwd=self.work)
+        return str(environment / "bin" / name)
+
+    def project(self, models: int) -> Path:
+        folder = self.work / f"models-{models}-seed-{self.seed}"
+        if not folder.exists():
+            arguments = [folder, f"--models={models}", f"--seed={self.seed}"]
+            subprocess.run(
+                [sys.executable, HERE / "make_project.py", *arguments], check=True, stdout=sys.stderr
+            )
+        return folder
+
+    def best(self, tool: str, command: str, models: int, prepare: Preparation) -> Timing:
+        project = self.project(models)
+        target = project / f"target-{Path(tool).name}"
+        arguments = [tool, *command.split(), "--target-path", str(target)]
+        if prepare is not no_cache and not target.exists():
+            timed(arguments, project)
+        timings: list[Timing] = []
+        while len(timings) < 5 and sum(timing.seconds for timing in timings) < 20:
+            prepare(project, target)
+            timings.append(timed(arguments, project))
+        return min(timings)
+
+    def beside_dbt(self, command: str, models: int, prepare: Preparation) -> tuple[Timing | None, Timing]:
+        return self.best(self.peer("dbt"), command, models, prepare), self.best(
+            CATALOG, command, models, prepare
+        )
+
+    def from_artifacts(self, models: int) -> tuple[Timing | None, Timing]:
+        project = self.project(models)
+        artifacts = project / "artifacts"
+        if not artifacts.exists():
+            timed([self.peer("dbt"), "docs", "generate", "--target-path", str(artifacts)], project)
+        inputs = ["--manifest", "artifacts/manifest.json", "--catalog", "artifacts/catalog.json"]
+        peer = timed(
+            [self.peer("colibri"), "generate", *inputs, "--output-dir", "colibri", "--disable-telemetry"],
+            project,
+        )
+        return peer, self.best(CATALOG, "docs generate --artifacts artifacts", models, no_cache)
+
+
+Row = Callable[[Bench], tuple[Timing | None, Timing]]
+ROWS: dict[str, Row] = {
+    "docs generate, 20 models": lambda b: b.beside_dbt("docs generate", 20, no_cache),
+    "docs generate, 2,000 models, no cache": lambda b: b.beside_dbt("docs generate", 2000, no_cache),
+    "docs generate, 2,000 models, after one edit": lambda b: b.beside_dbt("docs generate", 2000, one_edit),
+    "docs generate --artifacts, 2,000 models (dbt-colibri)": lambda b: b.from_artifacts(2000),
+    "docs generate, 10,000 models, no cache": lambda b: (
+        None,
+        b.best(CATALOG, "docs generate", 10_000, no_cache),
+    ),
+    "parse, 2,000 models, no cache": lambda b: b.beside_dbt("parse", 2000, no_cache),
+    "parse, 2,000 models, cached": lambda b: b.beside_dbt("parse", 2000, unchanged),
+    "build, 200 models and 400 tests": lambda b: b.beside_dbt("build", 200, no_cache),
+    "--help": lambda b: tuple(
+        min(timed([t, "--help"], b.work) for _ in range(5)) for t in (b.peer("dbt"), CATALOG)
+    ),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--only", default="", help="run the rows whose name has this text")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "catalog-benchmarks"))
+    arguments = parser.parse_args()
+    arguments.work.mkdir(parents=True, exist_ok=True)
+    bench = Bench(arguments.work.resolve(), arguments.seed)
+    print("| Work | Peer | Catalog | Times faster |\n|---|---|---|---|")
+    for name, row in ROWS.items():
+        if arguments.only in name:
+            peer, ours = row(bench)
+            ratio = f"{peer.seconds / ours.seconds:.1f}" if peer else ""
+            print(f"| {name} | {peer or ''} | {ours} | {ratio} |", flush=True)
+    for old in bench.work.glob("old-*"):
+        shutil.rmtree(old)
+
+
+if __name__ == "__main__":
+    main()
