@@ -1,12 +1,13 @@
 """Function calls, and the structs and arrays that they build or take apart."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from sqlglot import exp
 
 from catalog.lineage import functions
 from catalog.lineage.names import search
-from catalog.lineage.nested import ELEMENT, KEY, array_of, layout, map_of, part
+from catalog.lineage.nested import ELEMENT, KEY, array_of, layout, map_of, part, struct_fields
 from catalog.lineage.scope import Scope
 from catalog.lineage.stars import expand_star, is_star, matched_columns
 from catalog.lineage.values import Field, Strength, Value
@@ -15,7 +16,7 @@ from catalog.lineage.values import Field, Strength, Value
 def call(node: exp.Anonymous, scope: Scope) -> Value:
     name = node.name.lower()
     if functions.is_aggregate(name):
-        return aggregate(lambda: _result(name, node.expressions, scope), scope)
+        return aggregate(lambda: result(name, node.expressions, scope), scope)
     if functions.makes_rows(scope.context.dialect.name, name):
         values = arguments(name, node.expressions, scope)
         scope.use("rows", Value(values), node)
@@ -29,7 +30,7 @@ def call(node: exp.Anonymous, scope: Scope) -> Value:
         return scope.context.evaluate(node.expressions[-1], scope)
     if name == "identifier":
         return scope.context.unsupported("a name that is chosen at run time", node)
-    return _result(name, node.expressions, scope)
+    return result(name, node.expressions, scope)
 
 
 def aggregate(compute: Callable[[], Value], scope: Scope) -> Value:
@@ -104,7 +105,7 @@ def struct(items: Sequence[exp.Expr], scope: Scope) -> Value:
     return Value(parts=fields)
 
 
-def _result(name: str, nodes: Sequence[exp.Expr], scope: Scope) -> Value:
+def result(name: str, nodes: Sequence[exp.Expr], scope: Scope) -> Value:
     if name in functions.STRUCTS:
         return struct(nodes, scope)
     if name in functions.ARRAYS:
@@ -126,6 +127,10 @@ def _result(name: str, nodes: Sequence[exp.Expr], scope: Scope) -> Value:
         return Value(values[1:], [array_of(values[0])])
     if name in functions.PLAIN_ARRAYS:
         return Value(values, [array_of(Value(parts=()))])
+    if name in functions.OTHER_ARRAYS:
+        return array_of(Value(values))
+    if name in functions.MAPPINGS and len(values) == 2:
+        return Value(values[:1], [array_of(values[1])])
     if builder := _BUILDERS.get(name):
         return builder(nodes, values, scope) or Value(values)
     return Value(values)
@@ -165,6 +170,21 @@ def _from_json(nodes: Sequence[exp.Expr], values: list[Value], scope: Scope) -> 
     return Value(values, type=schema if is_type else f"struct<{schema}>")
 
 
+def _entries(_: Sequence[exp.Expr], values: list[Value], scope: Scope) -> Value:
+    key, value = (part(values[0], name, scope.context.dialect) for name in (KEY, ELEMENT))
+    return array_of(Value(parts=[Field("key", "", key), Field("value", "", value)]))
+
+
+def _side_of_map(side: str, _: Sequence[exp.Expr], values: list[Value], scope: Scope) -> Value:
+    return array_of(part(values[0], side, scope.context.dialect))
+
+
+def _struct_insert(nodes: Sequence[exp.Expr], values: list[Value], scope: Scope) -> Value | None:
+    fields = struct_fields(values[0], scope.context.dialect)
+    added = [Field(node.name, "", value) for node, value in zip(nodes[1:], values[1:], strict=True)]
+    return Value(parts=fields + added) if fields else None
+
+
 def _if(_: Sequence[exp.Expr], values: list[Value], __: Scope) -> Value:
     return Value(values[:1], values[1:])
 
@@ -176,6 +196,10 @@ _BUILDERS: dict[str, Callable[[Sequence[exp.Expr], list[Value], Scope], Value | 
     "arrays_zip": _zip,
     "zip": _zip,
     "from_json": _from_json,
+    "map_entries": _entries,
+    "map_keys": partial(_side_of_map, KEY),
+    "map_values": partial(_side_of_map, ELEMENT),
+    "struct_insert": _struct_insert,
     "if": _if,
     "iff": _if,
 }

@@ -129,6 +129,9 @@ def add_filters(select: exp.Select, output: Table, items: Items, scope: Scope) -
         add_predicate("join", connect.args["connect"], scope)
         if start := connect.args.get("start"):
             add_predicate("filter", start, scope)
+    if any(map(args.get, ("group", "having", "qualify", "order"))):  # `t.a` is as good as `t.a as a` to these
+        implied = (field for field, item in items.items() if field.named and not item.is_star)
+        scope.aliases = {f.key: f for f in implied if len(output.find(f.key)) == 1} | scope.aliases
     if group := args.get("group"):
         scope.precedence = dialect.group_aliases
         add_grouping(group, output, items, scope)

@@ -43,6 +43,7 @@ class Dialect(Struct, frozen=True, kw_only=True):
     implicit_recursion: bool = False
     implicit_unnest: bool = False  # `from orders o, o.items`
     renames_duplicates: bool = False  # a second `id` becomes `id_1`
+    structs_by_name: bool = False  # how a union or a cast pairs their fields; else by position
     unnest: Literal["column", "fields", "value"] = "column"  # what an array of structs yields in FROM
     alias_names_column: bool = False  # `from unnest(tags) as tag`
     values_column: tuple[str, int] = ("column{}", 1)  # the name of a VALUES column, and the first number
@@ -76,6 +77,7 @@ DUCKDB = Dialect(
     using_columns="in place",
     implicit_lateral=True,
     renames_duplicates=True,
+    structs_by_name=True,
     values_column=("col{}", 0),
 )
 POSTGRES = Dialect(

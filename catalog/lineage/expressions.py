@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from catalog.lineage import calls
 from catalog.lineage.names import by_position, descend, find_source, path_of, resolve, row_of, search
-from catalog.lineage.nested import ELEMENT, part
+from catalog.lineage.nested import ELEMENT, converted, part
 from catalog.lineage.repairs import NO_SCHEMA
 from catalog.lineage.scope import Scope
 from catalog.lineage.stars import expand_star, matched_columns
@@ -165,15 +165,9 @@ def _case(node: exp.Case | exp.If, scope: Scope) -> Value:
 
 def _cast(node: exp.Cast, scope: Scope) -> Value:
     value, to = evaluate(node.this, scope), node.args.get("to")
-    inputs = [value, evaluate(node.args["format"], scope)] if node.args.get("format") else [value]
-    if not isinstance(to, exp.DataType):
-        return Value(inputs)
-    if to.this == exp.DType.STRUCT and value.parts and len(value.parts) == len(to.expressions):
-        by_name = scope.context.dialect.renames_duplicates and any(field.named for field in value.parts)
-        if not by_name:
-            pairs = zip(to.expressions, value.parts, strict=True)
-            return Value(parts=[scope.context.field(name.name, field.value) for name, field in pairs])
-    return Value(inputs, type=to)
+    if others := _all(map(node.args.get, ("format", "default")), scope):
+        value = Value([value, *others])
+    return converted(value, to, scope.context.dialect) if isinstance(to, exp.DataType) else Value([value])
 
 
 def _array(node: exp.Array, scope: Scope) -> Value:
@@ -203,7 +197,7 @@ def _lambda(node: exp.Lambda, scope: Scope) -> Value:
     names = [name.this if isinstance(name, exp.Cast | exp.ColumnDef) else name for name in node.expressions]
     if is_json:
         return Value([*(resolve([name], scope) for name in names), evaluate(node.this, scope)])
-    return Value([evaluate(node.this, scope.binding(names, Value()))])
+    return evaluate(node.this, scope.binding(names, Value()))
 
 
 def _comprehension(node: exp.Comprehension, scope: Scope) -> Value:
@@ -256,6 +250,7 @@ _HANDLERS: dict[type[exp.Expr], Callable[[Any, Scope], Value]] = {
     exp.Dot: _dot,
     exp.Bracket: _bracket,
     exp.Anonymous: calls.call,
+    exp.Transform: lambda node, scope: calls.result("transform", list(node.iter_expressions()), scope),
     exp.Distinct: _distinct,
     **dict.fromkeys((exp.Min, exp.Max), _extreme),
     exp.Window: _window,

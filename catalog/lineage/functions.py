@@ -14,6 +14,7 @@ _AGGREGATES = frozenset(
     hll hll_create_sketch kahan_sum kurtosis_pop list listagg mad map_union mean mode numeric_histogram
     percentile percentile_approx product quantile_cont quantile_disc reservoir_quantile sem skew some
     stats_mode std sum_no_overflow sumkahan try_avg try_sum uniq uniqexact var_pop var_samp wavg
+    combine_aggr decimal_average lttb variant_group_object
     weighted_avg wm_concat xmlagg json_group_array json_group_object json_group_structure
 """)
 
@@ -85,6 +86,8 @@ CHOSEN_FROM_FIRST = words("""
     min max greatest least nullif mode array_distinct list_distinct array_sort list_sort sort_array filter
     list_filter array_filter array_remove array_except array_intersect array_compact
 """)
+MAPPINGS = words("transform list_transform array_transform list_apply array_apply apply")
+OTHER_ARRAYS = words("flatten array_union array_append array_prepend array_repeat zip_with shuffle")
 COLLECT = words("array_agg list collect_list")
 ARRAYS = words("array list_value list_pack array_value array_construct")
 STRUCTS = words("struct struct_pack row")

@@ -209,7 +209,11 @@ def _unknown_function(call: exp.Expr, value: Value, scope: Scope) -> Table:
     if relation := context.parents.rendered_in(step.sql):
         return context.parents.table(relation, step.line)
     nested = call.find(exp.Query, exp.Table)
-    if nested and call.name.lower() not in functions.EXPLODERS and not isinstance(call, exp.Unnest):
+    if (
+        nested
+        and call.name.lower() not in functions.EXPLODERS
+        and not isinstance(call, exp.Unnest | exp.Cast)
+    ):
         value = context.unsupported("a function that takes a table", call)
     elif call.name.lower() in ("query", "query_table", "result_scan"):
         value = context.unsupported("a query that is built at run time", call)

@@ -49,6 +49,8 @@ def best_matches(name: TableName, relations: list[Relation], home: Relation) -> 
     """The relations that `name` may mean. Case only breaks ties: manifests don't say how names are stored."""
     *qualifiers, table = [part.lower() for part in name[-3:]]
     found = [r for r in relations if r.name.lower() == table and _is_in(r, qualifiers, home)]
+    if len(found) < 2:
+        return found
     for preferred in (
         lambda r: r.is_declared,
         lambda r: len(name) > 1 or _same(r.schema, home.schema),
@@ -57,8 +59,7 @@ def best_matches(name: TableName, relations: list[Relation], home: Relation) -> 
         lambda r: len(name) < 2 or r.schema == name[-2],
         lambda r: not r.node.startswith("source."),  # a source may just point at a seed or model
     ):
-        if len(found) > 1:
-            found = list(filter(preferred, found)) or found
+        found = list(filter(preferred, found)) or found
     return list({(r.database, r.schema, r.name): r for r in reversed(found)}.values())
 
 
@@ -66,8 +67,9 @@ def _is_in(relation: Relation, qualifiers: list[str], home: Relation) -> bool:
     if relation.is_cte:
         return not qualifiers
     # A declared parent may lie anywhere; any other relation must be where the warehouse would look.
-    default = (relation.database, relation.schema) if relation.is_declared else (home.database, home.schema)
-    database, schema = [*default[: 2 - len(qualifiers)], *qualifiers]
+    default = relation if relation.is_declared else home
+    database = qualifiers[0] if len(qualifiers) == 2 else default.database
+    schema = qualifiers[-1] if qualifiers else default.schema
     if len(qualifiers) == 1 and _same(relation.database, schema) and _same(relation.schema, "main"):
         return True  # DuckDB's `database.table`
     return _same(relation.schema, schema) and (

@@ -46,6 +46,7 @@ def _trace(job: Job, may_repeat: bool = True) -> Outcome:
         return _trace(replace(job, own=own), may_repeat=False)
     for name, value in parents.own_columns:  # what an earlier run wrote there came by the same route
         value.same = [field.value for field in table.find(dialect.key(name))]
+    context.problems.update(dict.fromkeys(parents.missed()))
     for key in job.keys:
         configured(key, table, context)
     if job.snapshot:
@@ -63,36 +64,43 @@ def _trace(job: Job, may_repeat: bool = True) -> Outcome:
 
 def _as_stored(table: Table, built: Columns, context: Context) -> Table:
     """The output under the names that the warehouse gave it, where it is built."""
+    if not table.openings and [field.name for field in table.fields] == [name for name, _ in built]:
+        return table
     key = context.dialect.key
     unique = without_duplicates(table, context.dialect)
     if unique is not table and not context.dialect.renames_duplicates:
-        names = [field.name for field in table.fields if field.named and len(table.find(field.key)) > 1]
-        if names:
-            context.problem(f"more than one output column is called `{names[0]}`", None)
+        for field in table.fields:
+            if field.named and len(table.find(field.key)) > 1:
+                context.problem(f"more than one output column is called `{field.name}`", None)
     context.need_all_columns(table, "`*`")
+    unclaimed = [name for name, _ in built if not unique.find(key(name))]
     # An adapter may report names in another case than they are stored in.
-    stored = {name.lower(): name for name, _ in built} | {key(name): name for name, _ in built}
-    keys = {field.key for field in unique.fields}
+    stored = {name.lower(): name for name in unclaimed} | {key(name): name for name, _ in built}
     fields = []
     for at, field in enumerate(unique.fields):
-        name = stored.get(field.key)
-        if name is None and not field.named and len(built) == len(unique.fields):
-            name = built[at][0] if key(built[at][0]) not in keys else None
-        elif name is None and (near := stored.get(field.name.lower())) and key(near) not in keys:
-            name = near
-        fields.append(
-            field if name in (None, field.name) else Field(name or "", key(name or ""), field.value)
-        )
-    if table.openings:
-        listed = {field.key for field in fields}
-        learnt = [(f.name, "") for o in table.openings for f in o.learnt.values() if f.key not in o.excluded]
-        for name in dict(built or learnt):
-            if key(name) not in listed:
-                openings = table.open_to(key(name))
-                fields.append(
-                    Field(name, key(name), openings[0].column(name) if len(openings) == 1 else unknown())
-                )
-        order = {name: at for at, (name, _) in enumerate(built)}
+        name = stored.get(field.key) or stored.get(field.name.lower())
+        if not name and not field.named and len(built) == len(unique.fields) and built[at][0] in unclaimed:
+            name = built[at][0]
+        fields.append(Field(name, key(name), field.value) if name and name != field.name else field)
+    result = Table(fields, table.rows, table.openings)
+    return _filled(result, built, context) if table.openings else result
+
+
+def _filled(table: Table, built: Columns, context: Context) -> Table:
+    """Where a star's columns can't be listed, the built table's stand in, or else those that the SQL names."""
+    key = context.dialect.key
+    learnt = [
+        f.name for opening in table.openings for f in opening.learnt.values() if f.key not in opening.excluded
+    ]
+    order = {name: at for at, name in enumerate([name for name, _ in built] or learnt)}
+    fields, listed = list(table.fields), {field.key for field in table.fields}
+    for name in order:
+        if key(name) not in listed:
+            openings = table.open_to(key(name))
+            fields.append(
+                Field(name, key(name), openings[0].column(name) if len(openings) == 1 else unknown())
+            )
+    if built:
         fields.sort(key=lambda field: order.get(field.name, len(order)))
     return Table(fields, table.rows, table.openings)
 

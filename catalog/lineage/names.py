@@ -56,15 +56,17 @@ def lookup(path: Path, scope: Scope) -> Found:
 def search(path: Path, scope: Scope) -> tuple[Found | None, list[Opening]]:
     """The nearest known meaning, and the unlisted columns nearer still that the name could be among."""
     dialect = scope.context.dialect
-    is_bare = len(path) == 1
-    if not is_bare and (found := _qualified(path, scope)):  # by far the commonest, so it goes first
-        return found, []
     key = scope.context.key(path[0])
+    is_bare = len(path) == 1
+    if len(path) == 2 and len(sources := scope.sources.get(key, ())) == 1:  # most names: worth a short cut
+        table = sources[0].table
+        if table.element is None and len(fields := table.find(scope.context.key(path[1]))) == 1:
+            return (fields[0], ()), []
     doubts: list[Opening] = []
     if dialect.reserved and is_bare and key.lower() in dialect.reserved and not path[0].args.get("quoted"):
         return None, doubts
     for level in scope.chain():
-        if not is_bare and level is not scope and (found := _qualified(path, level)):
+        if not is_bare and (found := _qualified(path, level)):
             return found, doubts
         if not is_bare and not dialect.dotted_fields:
             continue
@@ -180,9 +182,9 @@ def _alias(key: str, level: Scope, asker: Scope, columns: Sequence[Field]) -> Fi
     context = level.context
     if level.precedence is Aliases.HIDDEN and (level is asker or not context.dialect.aliases_in_subqueries):
         return None
-    if columns and not _alias_comes_first(level):
+    if len(columns) == 1 and not _alias_comes_first(level):
         by_grouping = level.precedence is Aliases.AFTER_GROUPED_COLUMNS and not level.in_aggregate
-        if not by_grouping or any(column.value in level.grouped for column in columns):
+        if not by_grouping or columns[0].value in level.grouped:
             return None
     if key not in level.aliases:
         item = level.later_aliases.pop(key)  # so that it can't mean itself

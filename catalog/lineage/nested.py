@@ -49,7 +49,7 @@ def part(value: Value, name: str, dialect: Dialect, position: int | None = None)
 
 def _part(value: Value, name: str, dialect: Dialect, position: int | None) -> Value:
     if value.same:
-        if position is None and len(value.same) > 1 and not dialect.renames_duplicates:
+        if position is None and len(value.same) > 1 and not dialect.structs_by_name:
             names = [known.lower() for known in layout(value, dialect) or ()]
             position = names.index(name.lower()) if name.lower() in names else None
         found = [part(other, name, dialect, position) for other in value.same]
@@ -79,7 +79,25 @@ def struct_fields(value: Value, dialect: Dialect) -> list[Field] | None:
         return None
     if ELEMENT in names:
         return []
-    return [Field(name, dialect.key(name), part(value, name, dialect)) for name in names]
+    return [
+        Field(name, dialect.key(name), part(value, name, dialect, None if dialect.structs_by_name else at))
+        for at, name in enumerate(names)
+    ]
+
+
+def converted(value: Value, to: exp.DataType, dialect: Dialect) -> Value:
+    """A cast gives a struct's fields other names, but keeps them apart."""
+    inner = to.expressions
+    names = layout(value, dialect) or [] if to.this in (*_LISTS, *_STRUCTS) else []
+    if to.this in _LISTS and names == [ELEMENT] and inner:
+        return array_of(converted(part(value, ELEMENT, dialect), inner[0], dialect))
+    if to.this not in _STRUCTS or not names or len(names) != len(inner) or ELEMENT in names:
+        return Value([value], type=to)
+    by_name = dialect.structs_by_name and any(field.name.lower() in map(str.lower, names) for field in inner)
+    if by_name and value.parts:  # `row(b, a)` has no names, whatever its arguments are called
+        by_name = any(field.named for field in value.parts)
+    parts = [part(value, field.name, dialect, None if by_name else at) for at, field in enumerate(inner)]
+    return Value(parts=[Field(field.name, "", each) for field, each in zip(inner, parts, strict=True)])
 
 
 def _own_parts(value: Value, dialect: Dialect) -> list[Field] | None:

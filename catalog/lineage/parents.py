@@ -1,6 +1,6 @@
 """The tables that a model reads, as the leaves of its graph."""
 
-from catalog.artifacts.lineage import ColumnRef
+from catalog.artifacts.lineage import ColumnRef, Problem
 from catalog.lineage.dialects import Dialect
 from catalog.lineage.jobs import Job, Relation, TableName, best_matches
 from catalog.lineage.values import Field, Opening, Table, Value
@@ -16,7 +16,7 @@ class Parents:
         self._by_sql = {relation.sql.strip("'"): relation for relation in job.relations if relation.sql}
         self._fields: dict[str, list[Field]] = {}
         self.read: dict[str, Relation] = {}
-        self.unmatched: dict[TableName, None] = {}
+        self.unmatched: dict[TableName, int | None] = {}  # with the line
         self.own_columns: list[tuple[str, Value]] = []  # what it reads from its own table
 
     def is_injected(self, cte_name: str) -> bool:
@@ -32,14 +32,25 @@ class Parents:
         """The source that is a function call, if `sql` starts with one."""
         return next((r for text, r in self._by_sql.items() if "(" in text and sql.startswith(text)), None)
 
+    def missed(self) -> list[Problem]:
+        """A parent that is never read, beside a stranger of its name, is likely that table: under `--defer`, say."""
+        return [
+            Problem(f"`{'.'.join(name)}` may be {relation.node}, which the manifest puts elsewhere", line)
+            for name, line in self.unmatched.items()
+            for relation in self._by_name.get(name[-1].lower(), ())
+            if relation.is_declared and relation.node not in self.read
+        ]
+
     def table(self, relation: Relation, line: int | None) -> Table:
-        def column(name: str, type_: str = "") -> Value:
-            if relation is self._own:
-                self.own_columns.append((name, value := Value(type=type_)))
-                return value
+        def own_column(name: str, type_: str = "") -> Value:
+            self.own_columns.append((name, value := Value(type=type_)))
+            return value
+
+        def parents_column(name: str, type_: str = "") -> Value:
             ref = ColumnRef(relation.node, name)
             return Value(type=type_, origin=ref, carried=ref)
 
+        column = own_column if relation is self._own else parents_column
         if relation.node not in self.read:
             self.read[relation.node] = relation
             key = self._dialect.key

@@ -99,14 +99,15 @@ def _value_name(value: exp.Expr, has_prefix: bool, scope: Scope) -> str:
 
 def _unpivot(pivot: exp.Pivot, scope: Scope) -> Table:
     context = scope.context
+    labels: Sequence[exp.Expr | str]
     targets: Sequence[exp.Expr | str]
     if pivot.this is None:
         entries = pivot.fields[0].expressions
-        name, targets = pivot.fields[0].this, _members(pivot.expressions[0])
+        labels, targets = _members(pivot.fields[0].this), _members(pivot.expressions[0])
     else:
         into = pivot.args.get("into")
         entries = pivot.expressions
-        name = into.this.this if into else "name"
+        labels = [into.this.this] if into else ["name"]
         targets = [t.this for target in into.expressions for t in _members(target)] if into else ["value"]
     step = scope.step(entries[0], entries[-1])
     groups: list[list[Value]] = []
@@ -129,9 +130,9 @@ def _unpivot(pivot: exp.Pivot, scope: Scope) -> Table:
         context.field(t, Value(same=[g[at] for g in groups if at < len(g)], step=step))
         for at, t in enumerate(targets)
     ]
-    label = context.field(name, everything)
+    labelled = [context.field(label, everything) for label in labels]
     rest = _without(consumed, scope)
-    rest.fields += [*made, label] if context.dialect.unpivot_values_first else [label, *made]
+    rest.fields += made + labelled if context.dialect.unpivot_values_first else labelled + made
     return rest
 
 

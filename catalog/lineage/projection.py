@@ -11,12 +11,14 @@ from catalog.lineage.dialects import Aliases
 from catalog.lineage.expressions import evaluate
 from catalog.lineage.generators import generated_columns, unnested_struct
 from catalog.lineage.names import descend, lookup, path_of
+from catalog.lineage.output_names import unaliased
 from catalog.lineage.patterns import Unreadable, regex
 from catalog.lineage.scope import Scope
-from catalog.lineage.stars import expand_star, is_star, matched_columns, without
+from catalog.lineage.stars import STAR_FILTERS, expand_star, is_star, matched_columns, without
 from catalog.lineage.tables import renamed
-from catalog.lineage.values import Field, Table, Value, opaque
+from catalog.lineage.values import Field, Table, opaque
 
+_ALIASES = (exp.Alias, exp.Aliases)
 Items = dict[Field, exp.Expr]  # the item of the select list that each column came from
 
 
@@ -29,7 +31,8 @@ def project(select: exp.Select, scope: Scope) -> tuple[Table, Items]:
     table, items = Table(), Items()
     for node in nodes:
         before = scope.aggregates
-        several = _several(node, scope)
+        is_plain = type(node) is exp.Column and type(node.args["this"]) is exp.Identifier
+        several = None if is_plain else _several(node, scope)
         fields = several.fields if several else [_single(node, table.fields, scope)]
         if several:
             table.openings = [*table.openings, *several.openings]
@@ -37,7 +40,7 @@ def project(select: exp.Select, scope: Scope) -> tuple[Table, Items]:
             items[field] = node
             if scope.aggregates > before:
                 scope.aggregated.add(field.value)
-            if isinstance(node, exp.Alias | exp.Aliases):
+            if not is_plain and isinstance(node, _ALIASES):
                 scope.aliases[field.key] = field
         table.fields += fields
     return without(table, select.args["exclude"], scope) if select.args.get("exclude") else table, items
@@ -60,14 +63,14 @@ def _single(item: exp.Expr, earlier: list[Field], scope: Scope) -> Field:
         value = evaluate(node, scope)
         if not isinstance(node, exp.PositionalColumn | exp.Parameter) or not value.origin:
             value = scope.stepped(value, item)
-    return context.field(alias, value) if alias else _unnamed(node, value, earlier, scope)
+    return context.field(alias, value) if alias else unaliased(node, value, earlier, scope)
 
 
 def _several(item: exp.Expr, scope: Scope) -> Table | None:
     """The columns of an item that may yield more than one."""
     node = item.this if type(item) is exp.Alias or type(item) is exp.Aliases else item
     table = None
-    if is_star(node) and (node is item or isinstance(item, exp.Aliases) or type(node) in _FILTERED):
+    if is_star(node) and (node is item or isinstance(item, exp.Aliases) or type(node) in STAR_FILTERS):
         table = expand_star(node, scope)
         if isinstance(item, exp.Alias):
             table = Table([_templated(item, node.expression, field, scope) for field in table.fields])
@@ -85,9 +88,6 @@ def _several(item: exp.Expr, scope: Scope) -> Table | None:
             openings=[opaque("a transformation", scope.context.text.line(node), evaluate(node, scope))]
         )
     return renamed(table, item.expressions, scope) if table and isinstance(item, exp.Aliases) else table
-
-
-_FILTERED = (exp.Like, exp.ILike, exp.Glob, exp.RegexpFullMatch, exp.SimilarTo)
 
 
 def _repeating_call(node: exp.Expr) -> exp.Columns | None:
@@ -116,53 +116,6 @@ def _templated(item: exp.Alias, pattern: exp.Expr | None, field: Field, scope: S
             groups += match.groups()
     name = re.sub(r"\\(\d)", lambda number: (*groups, *[""] * 9)[int(number[1])] or "", item.alias)
     return scope.context.field(name or field.name, field.value)
-
-
-def _unnamed(node: exp.Expr, value: Value, earlier: list[Field], scope: Scope) -> Field:
-    context, style = scope.context, scope.context.dialect.unnamed_column
-    if name := _implied_name(node, scope):
-        return context.field(name, value)
-    if isinstance(node, exp.PositionalColumn) and value.origin:
-        return context.field(value.origin.column, value)
-    if style == "function":
-        made_up = "?column?"
-    elif style == "text":
-        made_up = value.step.sql if value.step else node.sql(context.dialect.name)
-    else:
-        made_up = style.format(sum(not field.named for field in earlier) if style == "f{}_" else len(earlier))
-    field = context.field(made_up, value)
-    field.named = False
-    return field
-
-
-def _implied_name(node: exp.Expr, scope: Scope) -> exp.Expr | str | None:
-    dialect = scope.context.dialect
-    if isinstance(node, exp.Column | exp.Dot):
-        last = node.this if isinstance(node, exp.Column) else node.expression
-        if isinstance(last, exp.Identifier) or dialect.unnamed_column != "function":
-            return last if isinstance(last, exp.Identifier) else None
-        return _implied_name(last, scope)
-    if dialect.name in ("spark", "databricks") and isinstance(node, exp.Cast):
-        return _implied_name(node.this, scope)
-    if dialect.name in ("spark", "databricks") and node.args.get("variant_extract"):
-        return str(node.expression.expressions[-1].this)
-    if dialect.unnamed_column != "function":
-        return None
-    if isinstance(node, _NAMED_BY_OPERAND):
-        inner = _implied_name(node.this, scope)
-        return inner or (node.to.sql(dialect.name).partition("(")[0] if isinstance(node, exp.Cast) else None)
-    if isinstance(node, exp.Subquery) and node.selects:
-        return node.selects[0].args.get("alias") or _implied_name(node.selects[0], scope)
-    if isinstance(node, exp.Case):
-        return (node.args.get("default") and _implied_name(node.args["default"], scope)) or "case"
-    if isinstance(node, exp.Anonymous):
-        return node.name
-    if isinstance(node, exp.GroupConcat):
-        return "listagg" if dialect.name == "redshift" else "string_agg"
-    return node.sql_name() if isinstance(node, exp.Func) and not isinstance(node, exp.Binary) else None
-
-
-_NAMED_BY_OPERAND = (exp.Cast, exp.Paren, exp.Window, exp.Filter, exp.WithinGroup, exp.Bracket, exp.Collate)
 
 
 def offer_later_aliases(select: exp.Select, scope: Scope) -> None:

@@ -68,18 +68,24 @@ class Relations:
         relation = self._known.get(id_)
         if relation is None or not outcome.columns:
             return
+        if id_ in self._built and not outcome.lineage.drift:
+            return
         known = dict(relation.columns)
         columns = [(name, known.get(name) or type_) for name, type_ in outcome.columns]
-        if id_ in self._built and (drift := outcome.lineage.drift):
+        if drift := outcome.lineage.drift:
             leftover = [(name, known[name]) for name in drift.no_longer_selected]
             self._known[id_] = replace(relation, columns=columns, leftover=leftover)
-        elif id_ not in self._built and outcome.has_all_columns:
+        elif outcome.has_all_columns:
             self._known[id_] = replace(relation, columns=columns, has_all_columns=True)
         elif not relation.has_all_columns:
             self._known[id_] = replace(relation, columns=list((known | dict(columns)).items()))
 
     def _relation(self, node: Tabular, table: CatalogTable | None) -> Relation:
-        relation = Relation(node.unique_id, node.database, node.schema, node.table_name)
+        # A source's properties may quote a name themselves.
+        database, schema, name = (
+            part and part.strip('"`') for part in (node.database, node.schema, node.table_name)
+        )
+        relation = Relation(node.unique_id, database, schema, name or "")
         if node.relation_name and ("(" in node.relation_name or node.relation_name.startswith("'")):
             relation.sql = node.relation_name
         if isinstance(node, Node) and node.is_ephemeral:

@@ -65,6 +65,11 @@ def _time_window(tokens: Tokens, at: int) -> None:
         tokens.list[at].token_type = T.VAR
 
 
+def _escape(tokens: Tokens, at: int) -> None:
+    if tokens.type(at + 1) in _NAMES and tokens.type(at - 1) in (*_NAMES, T.STRING):
+        tokens.replace(at, at + 1, "||")
+
+
 def _numbering_column(tokens: Tokens, at: int) -> None:
     if tokens.word(at - 1) == "for":
         tokens.replace(at - 1, at + 1, "int")
@@ -132,9 +137,11 @@ def _constant_subscript(tokens: Tokens, at: int) -> None:
 
 
 def _using(tokens: Tokens, at: int) -> None:
-    """PostgreSQL's `using (id) as j`."""
+    """PostgreSQL's `using (id) as j`, and its `order by a using >`."""
     closer = tokens.until(at + 2)
-    if tokens.word(at + 1) == "(" and tokens.word(closer + 1) == "as" and tokens.word(closer + 3) != "(":
+    if tokens.word(at + 1) in ("<", ">"):
+        tokens.replace(at, at + 2)
+    elif tokens.word(at + 1) == "(" and tokens.word(closer + 1) == "as" and tokens.word(closer + 3) != "(":
         tokens.replace(closer, closer + 3, f', "{USING_ALIAS}{tokens.word(closer + 2)}")')
 
 
@@ -215,6 +222,7 @@ _REFUSED: Repairs = {
     "offset": _offset,
     "[": _constant_subscript,
     "using": _using,
+    "escape": _escape,
     "window": _time_window,
     "approximate": _approximate,
     "partition by": _partitioned_join,

@@ -19,7 +19,9 @@ def read_source(node: exp.Expr, scope: Scope, outer: Scope) -> Named:
     alias = node.args.get("alias")
     name = alias.this if isinstance(alias, exp.TableAlias) else alias
     inner = node.this if isinstance(node, exp.Lateral | exp.Table | exp.TableFromRows) else node
-    if isinstance(inner, exp.Query | exp.Values) or (isinstance(node, exp.Lateral) and _is_query(inner)):
+    if isinstance(inner, exp.Query | exp.Values) or (
+        isinstance(node, exp.Lateral) and isinstance(inner, exp.Pivot)
+    ):
         is_lateral = isinstance(node, exp.Lateral) or context.dialect.implicit_lateral
         around = (scope if is_lateral else outer).child(name.name if name else None)
         if isinstance(inner, exp.Values):
@@ -46,10 +48,6 @@ def read_source(node: exp.Expr, scope: Scope, outer: Scope) -> Named:
     return name or exp.to_identifier(calls[0].name or calls[0].key), Source(table)
 
 
-def _is_query(node: exp.Expr) -> bool:
-    return isinstance(node, exp.Subquery | exp.Pivot)
-
-
 def _yields_values(node: exp.Unnest, alias: exp.Expr | None, scope: Scope) -> bool:
     """Redshift also has the standard form, in which the alias names a table."""
     dialect = scope.context.dialect
@@ -74,7 +72,8 @@ def _named_table(node: exp.Table, parts: list[exp.Expr], scope: Scope) -> Named:
         return name, Source(unnested_value(resolve(parts, scope), name, None, node, scope))
     stored = tuple(context.spelling(part) for part in parts)
     qualifiers = [part.lower() for part in stored[:-1]]
-    table = scope.cte(context.key(parts[-1])) if qualifiers in ([], ["recurring"]) else None
+    may_be_cte = not qualifiers or (qualifiers == ["recurring"] and context.dialect.name == "duckdb")
+    table = scope.cte(context.key(parts[-1])) if may_be_cte else None
     if table is not None:
         return name, Source(_aliased(_distinct(table, scope), alias, scope))
     line = context.text.line(node)
@@ -88,7 +87,7 @@ def _named_table(node: exp.Table, parts: list[exp.Expr], scope: Scope) -> Named:
     elif stored[-1].lower() == "dual" and context.dialect.name != "duckdb":
         table = Table([context.field("dummy", Value(parts=()))])
     else:
-        context.parents.unmatched[stored] = None
+        context.parents.unmatched.setdefault(stored, line)
         table = context.parents.external(".".join(stored), line)
     return name, Source(_aliased(table, alias, scope) if alias else table, () if alias else qualifiers)
 

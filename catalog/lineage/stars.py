@@ -9,7 +9,7 @@ from catalog.lineage.patterns import NameTest, Unreadable, like, name_test, rege
 from catalog.lineage.scope import Scope
 from catalog.lineage.values import Field, Table, Value, opaque, unknown
 
-_FILTERS = (exp.Like, exp.ILike, exp.Glob, exp.RegexpFullMatch, exp.SimilarTo, exp.RegexpLike)
+STAR_FILTERS = (exp.Like, exp.ILike, exp.Glob, exp.RegexpFullMatch, exp.SimilarTo, exp.RegexpLike)
 
 
 def is_star(node: exp.Expr) -> bool:
@@ -18,7 +18,7 @@ def is_star(node: exp.Expr) -> bool:
         return type(node.args["this"]) is exp.Star
     if kind is exp.Dot:
         return type(node.expression) is exp.Star
-    if kind in _FILTERS or kind in (exp.Not, exp.Escape):
+    if kind in STAR_FILTERS or kind in (exp.Not, exp.Escape):
         return is_star(node.this)
     return kind is exp.Star
 

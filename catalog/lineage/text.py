@@ -14,7 +14,10 @@ from sqlglot.tokenizer_core import TokenType as T
 from catalog.artifacts.lineage import Step
 from catalog.lineage.tokens import CLOSERS, OPENERS
 
-_STRUCTURAL = OPENERS | CLOSERS | {T.SELECT, T.JOIN, T.BETWEEN, T.AND, T.STRUCT, T.ARRAY}
+_BRACKETS = OPENERS | CLOSERS
+_WORD_BRACKETS = frozenset({T.CASE, T.END})
+_BEFORE_NAME = frozenset({T.DOT, T.COLON, T.ALIAS})
+_STRUCTURAL = _BRACKETS | {T.SELECT, T.JOIN, T.BETWEEN, T.AND, T.STRUCT, T.ARRAY}
 # Brackets hold clauses, not an expression, if they follow or start with one of these.
 _BEFORE_CLAUSES = frozenset({T.PIVOT, T.UNPIVOT, T.MATCH_RECOGNIZE, T.MATCH_CONDITION})
 _FIRST_OF_CLAUSES = frozenset({T.FROM, T.PIVOT, T.UNPIVOT, T.VALUES})
@@ -32,6 +35,8 @@ _BEFORE_OPERAND = frozenset(
     {T.DOT, T.PLUS, T.DASH, T.SLASH, T.DPIPE, T.EQ, T.NEQ, T.LT, T.LTE, T.GT, T.GTE, T.MOD, T.COLON}
     | {T.AND, T.OR, T.NOT, T.LIKE, T.BETWEEN, T.ALIAS}
 )
+_MAY_DIVIDE = _STARTS | {T.AND, T.VAR, T.WITH}
+_MAY_STOP = _MAY_DIVIDE | _MAY_END
 _PATTERN_WORDS = frozenset({"measures", "one", "after", "pattern", "define"})
 Span = tuple[int, int]  # the first and last token
 
@@ -90,37 +95,40 @@ class Text:
         return Step(scope, self._sql[start : self._tokens[last].end + 1], self.line_at(start))
 
     def _match_brackets(self) -> None:
-        types, stack, ranges = self._types, [-1], set()
+        types, stack = self._types, [-1]
+        ranges = set()  # the levels at which a BETWEEN awaits its AND
         for at in [at for at, type_ in enumerate(types) if type_ in _STRUCTURAL]:
             type_ = types[at]
-            if type_ in OPENERS:
-                if type_ == T.CASE and types[at - 1] in (T.DOT, T.ALIAS):
-                    continue
-                stack.append(at)
-                self.depth = max(self.depth, len(stack))
-                if type_ == T.L_PAREN and self._holds_clauses(at):
-                    self._clause_levels.add(at)
-            elif type_ in CLOSERS:
-                if len(stack) == 1 or (
-                    type_ == T.END and (types[stack[-1]] != T.CASE or types[at - 1] == T.DOT)
-                ):
-                    continue
-                opener = stack.pop()
-                self._partner[opener], self._partner[at] = at, opener
-            else:
-                if type_ == T.BETWEEN:
-                    ranges.add(stack[-1])
-                elif type_ == T.AND:
-                    if stack[-1] in ranges:
-                        ranges.remove(stack[-1])
-                        self._range_ands.add(at)
-                elif type_ in (T.STRUCT, T.ARRAY):
-                    self._match_angles(at + 1)
-                else:
-                    self._clause_levels.add(stack[-1])
-                continue
-            self._brackets.append(at)
-            self._inside.append(stack[-1])
+            if type_ in _BRACKETS:
+                self._bracket(at, stack)
+            elif type_ == T.BETWEEN:
+                ranges.add(stack[-1])
+            elif type_ == T.AND and stack[-1] in ranges:
+                ranges.remove(stack[-1])
+                self._range_ands.add(at)
+            elif type_ in (T.SELECT, T.JOIN):
+                self._clause_levels.add(stack[-1])
+            elif type_ != T.AND:
+                self._match_angles(at + 1)
+
+    def _bracket(self, at: int, stack: list[int]) -> None:
+        types = self._types
+        type_ = types[at]
+        if type_ in _WORD_BRACKETS and not self._is_keyword(at, stack[-1]):
+            return  # a column called `end`
+        if type_ in OPENERS:
+            stack.append(at)
+            self.depth = max(self.depth, len(stack))
+            if self._holds_clauses(at):
+                self._clause_levels.add(at)
+        elif len(stack) > 1:
+            self._partner[at] = opener = stack.pop()
+            self._partner[opener] = at
+        self._brackets.append(at)
+        self._inside.append(stack[-1])
+
+    def _is_keyword(self, at: int, opener: int) -> bool:
+        return self._types[at - 1] not in _BEFORE_NAME and T.CASE in (self._types[at], self._types[opener])
 
     def _holds_clauses(self, opener: int) -> bool:
         before = self._types[opener - 1]
@@ -198,15 +206,16 @@ class Text:
     def _widen(self, at: int, is_conjunct: bool) -> Span:
         types, partner = self._types, self._partner
         first, last = at, max(at, partner.get(at, at))
-        while first and partner.get(first - 1, 0) < first and not self._divides(first - 1, is_conjunct):
-            first = partner.get(first - 1, first - 1)
-        while (
-            (following := last + 1) < len(types)
-            and partner.get(following, following) >= following
-            and not self._divides(following, is_conjunct)
-            and not self._ends(following)
-        ):
-            last = partner.get(following, following)
+        while first and (further := partner.get(first - 1, first - 1)) < first:
+            if types[first - 1] in _MAY_DIVIDE and self._divides(first - 1, is_conjunct):
+                break
+            first = further
+        while last + 1 < len(types) and (further := partner.get(last + 1, last + 1)) > last:
+            if types[last + 1] in _MAY_STOP and (
+                self._divides(last + 1, is_conjunct) or self._ends(last + 1)
+            ):
+                break
+            last = further
         return min(self._after_modifiers(first), at), last
 
     def _divides(self, at: int, is_conjunct: bool) -> bool:

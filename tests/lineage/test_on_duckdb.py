@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, note, settings
 from hypothesis import strategies as st
 
+from catalog.lineage.functions import is_aggregate
 from tests.lineage.helpers import TABLES, trace
 from tests.lineage.queries import BASE_TABLES, Queries
 from tests.lineage.test_cases import CASES
@@ -42,3 +43,17 @@ def test_generated_queries(warehouse, seed):
 def test_cases(warehouse, case):
     tables = [table for table in TABLES if re.search(rf"\b{table}\b", case.sql, re.IGNORECASE)]
     warehouse.check_changes(case.sql, trace(case.sql), tables)
+
+
+def test_aggregates_are_known_by_name(warehouse):
+    """GROUP BY ALL rests on this."""
+    listed = "select distinct function_name from duckdb_functions() where function_type = ?"
+    aggregates, scalars = (
+        {
+            name
+            for (name,) in warehouse.connection.execute(listed, [type_]).fetchall()
+            if not name.startswith("_")
+        }
+        for type_ in ("aggregate", "scalar")
+    )
+    assert {name for name in aggregates | scalars if is_aggregate(name)} == aggregates

@@ -243,3 +243,17 @@ def test_only_what_changed_is_traced_again(tmp_path, monkeypatch):
 def test_a_project_large_enough_for_several_processes():
     nodes = traced(*(node(f"m{n}", f"select id as k{n} from raw", "raw") for n in range(900)))
     assert [direct(each) for each in nodes.values()] == [[(f"k{n}", ["raw.id"])] for n in range(900)]
+
+
+def test_a_parent_read_from_another_schema_is_not_passed_off_as_external():
+    lineage = traced(node("m", "select id from prod.raw", "raw"))["m"]
+    assert (lineage.status, lineage.problems[0].line) == ("partial", 1)
+    assert "may be raw" in lineage.problems[0].reason
+
+
+def test_a_star_over_an_unknown_table_takes_the_built_columns():
+    lineage = traced(node("m", "select * from other.things"), built={"m": "x y"})["m"]
+    assert (lineage.status, direct(lineage)) == (
+        "partial",
+        [("x", ["other.things.x"]), ("y", ["other.things.y"])],
+    )

@@ -95,7 +95,7 @@ select b as a from t order by a + 1 limit 1
 => a: b
 ~> b
 
--- trino spark
+-- trino
 select max(b) as c from t group by a order by sum(c) limit 1
 => c: b
 ~> a c

@@ -202,7 +202,7 @@ select col, id from posts, lateral explode(tags), range(3)
 => col: tags; id:
 
 -- spark
-select tag, b from posts lateral view explode(tags) e as tag join t on a = post_id
+select tag, b from posts join t on a = post_id lateral view explode(tags) e as tag
 => tag: tags; b
 ~> a post_id
 

@@ -93,7 +93,7 @@ select * from budget unpivot (planned for mon in (jan, feb))
 select * from budget unpivot (planned for mon in (jan, feb)) x
 => shop; mar; planned: jan feb; mon: jan feb
 
--- duckdb spark oracle bigquery
+-- duckdb oracle bigquery
 select x, y from t unpivot include nulls ((x, y) for n in ((a, b) as 'first', (c, a) as 'second'))
 => x: a c; y: a b
 

@@ -78,8 +78,8 @@ with r (x, y) as (select a, b from t union all select y, x from r where x < 3) s
 
 -- postgres
 with recursive r (k, up) as (select a, b from t union all select u.a, d from u join r on u.a = up)
-search depth first by k set ord cycle k, up set looped using trail, z as (select * from r)
-select * from z
+search depth first by k set ord cycle k, up set looped using trail, z as (select 1)
+select * from r
 => k: t.a u.a; up: b d; ord: t.a u.a; looped: t.a u.a b d; trail: t.a u.a b d
 ~> u.a b d
 
