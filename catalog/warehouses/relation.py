@@ -111,7 +111,8 @@ class Relation(Mapping[str, Any]):
         for name in ("quote_policy", "include_policy"):
             changes[name] = getattr(self, name).updated(changes.get(name))
         changes.setdefault("printed_as", None)
-        return replace(self, **(path or {}), **changes)
+        parts = {part: name for part, name in (path or {}).items() if part in self.path}
+        return replace(self, **parts, **changes)
 
     def replace_path(self, **parts: str | None) -> Self:
         return self.incorporate(path=parts)
