@@ -60,7 +60,7 @@ def search(path: Path, scope: Scope) -> tuple[Found | None, list[Opening]]:
     is_bare = len(path) == 1
     if len(path) == 2 and len(sources := scope.sources.get(key, ())) == 1:  # most names: worth a short cut
         table = sources[0].table
-        if table.element is None and len(fields := table.find(scope.context.key(path[1]))) == 1:
+        if table.element is None and len(fields := table.find(scope.context.key(path[-1]))) == 1:
             return (fields[0], ()), []
     doubts: list[Opening] = []
     if dialect.reserved and is_bare and key.lower() in dialect.reserved and not path[0].args.get("quoted"):
