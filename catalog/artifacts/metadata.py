@@ -1,6 +1,7 @@
 """The header that every dbt artifact starts with."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 import msgspec
 
@@ -10,6 +11,10 @@ DBT_VERSION = "1.11.17"
 
 class Record(msgspec.Struct, kw_only=True, gc=False):
     """Records form trees, never cycles, so the garbage collector needn't track them."""
+
+    def to_dict(self) -> Any:
+        """Plain data. Packages call this on what a run hands them."""
+        return msgspec.to_builtins(self, enc_hook=str)
 
 
 class Metadata(Record, kw_only=True):

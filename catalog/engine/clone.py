@@ -24,6 +24,6 @@ def clone_node(runtime: Runtime, node: Node) -> RunResult:
         relation = replace(
             context, "view", lambda view: run_main(context, context.call("create_view_as", view, sql))
         )
-        finish(context, relation, is_new=True)
+        finish(context, relation)
         return succeeded(context)
     return RunResult(unique_id=node.unique_id, status="success", message=f"No-op: {reason}")

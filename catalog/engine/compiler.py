@@ -25,7 +25,7 @@ def compile_node(context: RunContext) -> str:
         elif node.language == "python":
             code = compile_python(context, msgspec.to_builtins(node.config, enc_hook=str))
         else:
-            code = context.render(node.raw_code, path)
+            code = context.render_own_code()
     except CatalogError as error:
         raise error.at(path) from None
     node.compiled_code = with_ctes(code, context.ctes.values())

@@ -72,10 +72,7 @@ def _batches(runtime: Runtime, node: Node, appending: bool) -> Iterator[Batch]:
 
 
 def _moment(value: object) -> datetime:
-    try:
-        moment = datetime.fromisoformat(str(value))
-    except ValueError:
-        raise CatalogError(f"`begin` should be like 2024-01-31, not '{value}'") from None
+    moment = datetime.fromisoformat(str(value))
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 

@@ -26,6 +26,7 @@ class Runtime:
         self.workspace, self.scope = project.workspace, project.scope
         self.manifest, self.index = project.manifest, project.index
         self.flags, self.warehouse, self.report = self.scope.flags, self.scope.warehouse, self.scope.report
+        self.warehouse.project_nodes = self.manifest.nodes.values()
         self.selected, self.selected_ids = set(selected), sorted(selected)
         self.deferred = defer_to.nodes | defer_to.functions if defer_to else {}
         # From `retry`: the only batches to run, for each microbatch model that has some left.

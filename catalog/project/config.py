@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from catalog.errors import CatalogError
@@ -161,6 +162,11 @@ def _checked(config: Config) -> Config:
             raise CatalogError(f"`{key}` is one of {', '.join(choices)}, not {config[key]!r}")
     if not all(isinstance(tag, str) for tag in config.get("tags", ())):
         raise CatalogError(f"tags should be text, unlike some of {config['tags']!r}")
+    if config.get("incremental_strategy") == "microbatch" and config["begin"]:
+        try:
+            config["begin"] = datetime.fromisoformat(str(config["begin"])).isoformat()
+        except ValueError:
+            raise CatalogError(f"`begin` should be like 2024-01-31, not '{config['begin']}'") from None
     if config.get("materialized") == "test":  # each of these two settings implies the other
         stored, kind = config["store_failures"], config["store_failures_as"]
         config["store_failures"] = kind != "ephemeral" if kind else stored

@@ -42,11 +42,11 @@ def find_drafts(parser: Parser, package: Package) -> Iterator[Node]:
     for kind, files in searches.items():
         for file in files:
             with parser.collecting(file.shown):
-                yield from _in_file(kind, file)
-    yield from _hooks(package)
+                yield from _in_file(parser, kind, file)
+    yield from _hooks(parser, package)
 
 
-def _in_file(kind: str, file: SourceFile) -> Iterator[Node]:
+def _in_file(parser: Parser, kind: str, file: SourceFile) -> Iterator[Node]:
     if kind == "seed":
         seed = draft(kind, file, file.stem, "")
         content = (file.package.folder / file.original_path).read_bytes()
@@ -58,20 +58,22 @@ def _in_file(kind: str, file: SourceFile) -> Iterator[Node]:
         for block in find_blocks(text, ["snapshot"], file.shown):
             snapshot = draft(kind, file, block.name, block.body, file.fqn(file.stem, block.name))
             snapshot.checksum = checksum(text)
+            parser.scope.line_offsets[snapshot.unique_id] = block.line - 1
             yield snapshot
     elif not (kind == "test" and file.path.startswith(("generic/", "fixtures/"))):
         located = file._replace(path=f"analysis/{file.path}") if kind == "analysis" else file
         yield draft(kind, located, file.stem, file.read().rstrip())
 
 
-def yaml_snapshot(entry: Entry[NodeEntry]) -> Node:
+def yaml_snapshot(parser: Parser, entry: Entry[NodeEntry]) -> Node:
     name, file = entry.value.name, entry.file
     snapshot = draft("snapshot", file, name, f"select * from {{{{ {entry.value.relation} }}}}")
     snapshot.path, snapshot.checksum = f"{file.path}/{name}.sql", checksum(entry.yaml.text)
+    parser.scope.line_offsets[snapshot.unique_id] = entry.yaml.line((*entry.keys, "relation")) - 1
     return snapshot
 
 
-def _hooks(package: Package) -> Iterator[Node]:
+def _hooks(parser: Parser, package: Package) -> Iterator[Node]:
     for when, listed in (("start", package.settings.on_run_start), ("end", package.settings.on_run_end)):
         for index, sql in enumerate([listed] if isinstance(listed, str) else listed):
             name = f"{package.name}-on-run-{when}-{index}"
@@ -79,4 +81,5 @@ def _hooks(package: Package) -> Iterator[Node]:
                 "operation", SourceFile(package, f"./{PROJECT_FILE}", f"hooks/{name}.sql"), name, sql
             )
             hook.tags, hook.index, hook.checksum = [f"on-run-{when}"], index, checksum(package.file.text)
+            parser.scope.line_offsets[hook.unique_id] = package.file.line((f"on-run-{when}", index)) - 1
             yield hook

@@ -17,6 +17,7 @@ Keys = Sequence[str | int]
 
 # libyaml's parser, where PyYAML was built with it, is ten times faster.
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+MAX_YAML_VALUES, MAX_YAML_DEPTH = 2_000_000, 100
 _WHERE = re.compile(r" - at `\$(.*)`$")
 _PLAIN_WORDS = {"Object missing required field": "this entry lacks", "`object": "`mapping", "`array": "`list"}
 
@@ -43,6 +44,21 @@ def walk(root: Path, folder: str, extensions: tuple[str, ...]) -> Iterator[str]:
                 yield f"{prefix}/{name}" if prefix else name
 
 
+def _size(node: yaml.Node, known: dict[int, int], depth: int) -> int:
+    """How many values there are once aliases are expanded, counted without expanding them."""
+    if depth > MAX_YAML_DEPTH:  # as an alias inside its own anchor is
+        raise yaml.MarkedYAMLError(
+            problem=f"it is nested over {MAX_YAML_DEPTH} deep", problem_mark=node.start_mark
+        )
+    if id(node) not in known:
+        inner = [value for _, value in node.value] if type(node) is yaml.MappingNode else node.value
+        nested = (
+            (item for item in inner if type(item) is not yaml.ScalarNode) if isinstance(inner, list) else ()
+        )
+        known[id(node)] = len(inner) + sum(_size(item, known, depth + 1) for item in nested)
+    return known[id(node)]
+
+
 @dataclass(frozen=True)
 class YamlFile:
     shown: str  # its path, for messages
@@ -53,22 +69,30 @@ class YamlFile:
         return cls(shown, read_text(path, shown))
 
     def load(self) -> dict[str, Any]:
+        loader = _Loader(self.text.rstrip())
         try:
-            content = yaml.load(self.text, _Loader)
+            root = loader.get_single_node()
+            if root and _size(root, {}, 0) > MAX_YAML_VALUES:
+                raise CatalogError(f"its aliases expand to more than {MAX_YAML_VALUES:,} values", self.shown)
+            content = root and loader.construct_document(root)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            tabbed = "\t" in "".join(self.text.splitlines()[line - 1 : line])
-            cause = (
-                "it is indented with a tab; use spaces"
-                if tabbed
-                else f"{error.context or ''} {error.problem}"
-            )
-            raise CatalogError(f"this isn't valid YAML: {cause.strip()}", self.shown, line) from None
+            raise CatalogError(
+                f"this isn't valid YAML: {self._cause(error, line)}", self.shown, line
+            ) from None
         except (yaml.YAMLError, ValueError) as error:  # a control character, or a date such as 2024-13-01
             raise CatalogError(f"this isn't valid YAML: {str(error).splitlines()[0]}", self.shown) from None
         if not isinstance(content, dict | None):
             raise CatalogError("the file should hold keys and their values", self.shown, 1)
         return content or {}
+
+    def _cause(self, error: yaml.MarkedYAMLError, line: int) -> str:
+        text = "".join(self.text.splitlines()[line - 1 : line])
+        if re.match(r" *\t", text):
+            return "it is indented with a tab; use spaces"
+        if re.search(r"[:-] +\{[{%]", text):
+            return "a value that starts with Jinja must be in quotes"
+        return f"{error.context or ''} {error.problem}".strip()
 
     def line(self, keys: Keys) -> int:
         """The line of the deepest of `keys` that the file has. Only errors pay for positions."""

@@ -96,7 +96,10 @@ def _located(parser: Parser, node: GraphNode, error: CatalogError) -> CatalogErr
         return entry.locate(error)
     code, name = getattr(node, "raw_code", ""), getattr(error, "name", "").rpartition(".")[2]
     mention = re.search(rf"""['"]{re.escape(name)}['"]""", code) if name else None
-    return error.at(parser.scope.shown_path(node), mention and code.count("\n", 0, mention.start()) + 1)
+    first_line = parser.scope.line_offsets.get(node.unique_id, 0) + 1
+    return error.at(
+        parser.scope.shown_path(node), mention and first_line + code.count("\n", 0, mention.start())
+    )
 
 
 def _check_relations(parser: Parser) -> None:

@@ -3,12 +3,15 @@
 import functools
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 
 from catalog.artifacts.manifest import Manifest, ManifestMetadata
 from catalog.artifacts.nodes import Macro
+from catalog.cache import Cache, content_key
 from catalog.errors import CatalogError, ProjectErrors
 from catalog.project.consumers import parse_exposures, parse_groups
 from catalog.project.documentation import describe_macros, doc_function, parse_docs_blocks
@@ -19,7 +22,7 @@ from catalog.project.nodes import parse_nodes
 from catalog.project.parser import Parser
 from catalog.project.properties import PropertyFile
 from catalog.project.semantic import parse_semantic_layer
-from catalog.project.settings import render_with, vars_for
+from catalog.project.settings import Package, render_with, vars_for
 from catalog.project.sources import parse_sources
 from catalog.project.unit_tests import parse_unit_tests
 from catalog.project.workspace import Workspace
@@ -91,7 +94,24 @@ def _scope(workspace: Workspace, macros: list[ProjectMacro]) -> Scope:
         names=workspace.names,
         vars={package.name: vars_for(package, root, workspace.flags.vars) for package in packages},
         folders={package.name: package.prefix for package in packages},
+        run_config=_run_config(workspace),
     )
+
+
+def _run_config(workspace: Workspace) -> dict[str, Any]:
+    def described(package: Package) -> dict[str, Any]:
+        place = {"project_name": package.name, "project_root": str(package.folder)}
+        return msgspec.structs.asdict(package.settings) | place
+
+    target = workspace.names["target"]
+    return described(workspace.root) | {
+        **{name: target[name] for name in ("profile_name", "target_name", "threads")},
+        "credentials": target,
+        "quoting": dict(vars(workspace.warehouse.quoting)),
+        "args": workspace.names["invocation_args_dict"],
+        "cli_vars": workspace.flags.vars,
+        "dependencies": {package.name: described(package) for package in workspace.packages},
+    }
 
 
 def _metadata(workspace: Workspace) -> ManifestMetadata:
@@ -105,6 +125,7 @@ def _metadata(workspace: Workspace) -> ManifestMetadata:
 
 
 def _read_property_files(parser: Parser) -> None:
+    cache = Cache(parser.workspace.target_path / "cache" / "yaml", dict[str, Any])
     for package in parser.workspace.packages:
         names = {"var": Var(parser.scope.vars[package.name]), "doc": doc_function(parser, package.name)}
         # Thousands of columns share a few templates, such as one `doc` call.
@@ -114,7 +135,22 @@ def _read_property_files(parser: Parser) -> None:
         for file in package.files(package.settings.source_paths, ".yml", ".yaml"):
             with parser.collecting(file.shown):
                 yaml = YamlFile(file.shown, file.read())
-                parser.property_files.append(PropertyFile(file, yaml, yaml.load(), render))
+                parser.property_files.append(PropertyFile(file, yaml, _content(yaml, cache), render))
+    cache.save()
+
+
+def _content(yaml: YamlFile, cache: Cache[dict[str, Any]]) -> dict[str, Any]:
+    """Reading YAML is a third of a parse."""
+    key = content_key(yaml.text)
+    content = cache.get(key)
+    if content is None:
+        content = yaml.load()
+        with suppress(OverflowError, TypeError):
+            if (
+                msgspec.msgpack.decode(msgspec.msgpack.encode(content)) == content
+            ):  # a date would come back as text
+                cache.put(key, content)
+    return content
 
 
 def _read_selectors(parser: Parser) -> None:

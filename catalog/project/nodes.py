@@ -33,7 +33,9 @@ def parse_nodes(parser: Parser) -> None:
     entries = [
         (kind, entry) for section, kind in _SECTIONS.items() for entry in parser.entries(section, NodeEntry)
     ]
-    drafts += [yaml_snapshot(entry) for kind, entry in entries if kind == "snapshot" and entry.value.relation]
+    drafts += [
+        yaml_snapshot(parser, entry) for kind, entry in entries if kind == "snapshot" and entry.value.relation
+    ]
     by_name: dict[tuple[str, str], list[Node]] = defaultdict(list)
     for node in drafts:
         by_name[node.resource_type, node.name].append(node)
@@ -169,11 +171,10 @@ def _parse(parser: Parser, node: Node, entry: Entry[NodeEntry] | None) -> None:
         )
 
     def template(context: ParseContext) -> None:
-        path = parser.scope.shown_path(node)
         if node.language == "sql":
-            context.render(node.raw_code, path)
+            context.render_own_code()
         elif node.resource_type == "model":
-            read_python_model(context, path)
+            read_python_model(context, parser.scope.shown_path(node))
         for constraint in (
             *node.constraints,
             *(c for column in node.columns.values() for c in column.constraints),

@@ -155,6 +155,15 @@ _MAY_BE_NULL = frozenset({"freshness", "loaded_at_field", "loaded_at_query"})
 _TEXT = frozenset({"name", "description", "identifier", "schema", "database", "label", "expr", "expression"})
 
 
+def _trimmed(value: Any) -> Any:
+    """dbt passes every setting through Jinja, which drops a final line break."""
+    if isinstance(value, dict):
+        return {key: item if key in _RENDERED_LATER else _trimmed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_trimmed, value))
+    return value.removesuffix("\n") if isinstance(value, str) else value
+
+
 class PropertyFile:
     def __init__(
         self, file: SourceFile, yaml: YamlFile, content: dict[str, Any], render: Callable[[str], Any]
@@ -187,10 +196,13 @@ class PropertyFile:
             return self.yaml.rendered(value, self._render, self._is_rendered_later, keys)
         prepared = {}
         for key, item in value.items():
-            if key in _RENDERED_LATER or (type(item) is str and "{" not in item):
+            if type(item) is str and "{" not in item:
+                if item[-1:] == "\n" and key != "description":
+                    item = item[:-1]
+            elif key in _RENDERED_LATER:
                 pass
             elif key in _OPAQUE:
-                item = self.yaml.rendered(item, self._render, self._is_rendered_later, (*keys, key))
+                item = _trimmed(self.yaml.rendered(item, self._render, self._is_rendered_later, (*keys, key)))
             else:
                 item = self._prepared(item, (*keys, key))
             if item is not None or key in _MAY_BE_NULL:

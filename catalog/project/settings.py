@@ -36,6 +36,7 @@ class QueryComment(msgspec.Struct):
 
 class Settings(msgspec.Struct, kw_only=True, rename="kebab"):
     name: str
+    version: str | float | None = None
     profile: str | None = None
     require_dbt_version: str | float | list[str] = []
     model_paths: list[str] = _paths("models")

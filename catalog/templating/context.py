@@ -14,7 +14,7 @@ from catalog.errors import CatalogError, did_you_mean
 from catalog.templating.builtins.registry import BuiltIn
 from catalog.templating.functions import Var
 from catalog.templating.macros import BUILT_IN_PACKAGE, AnyMacro, ProjectMacro
-from catalog.templating.objects import Adapter, Names, StoredResult
+from catalog.templating.objects import Adapter, ChangeableNames, Names, Resolver, StoredResult
 from catalog.templating.rendering import MISSING, MacroReturn, render
 from catalog.templating.scope import Scope
 from catalog.warehouses.relation import Relation
@@ -36,6 +36,7 @@ class Context(ABC):
         self.scope, self.node, self.warehouse = scope, node, scope.warehouse
         # Names already looked up, and those that only some templates have, such as `sql` and `results`.
         self.values: dict[str, Any] = {}
+        self._functions: dict[int, Callable[..., Any]] = {}
         self.results: dict[str, StoredResult] = {}
 
     # Looking up names
@@ -55,6 +56,8 @@ class Context(ABC):
         return self._in_package(BUILT_IN_PACKAGE, name) if value is MISSING else value
 
     def _member(self, name: str) -> Any:
+        if name in ("ref", "source"):
+            return Resolver(getattr(self, name), self.scope.run_config)
         return getattr(self, name) if name in _MEMBERS else self.scope.names.get(name, MISSING)
 
     def _in_package(self, package: str, name: str) -> Any:
@@ -75,6 +78,12 @@ class Context(ABC):
         return function(*arguments, **options)
 
     def bind(self, macro: AnyMacro) -> Callable[..., Any]:
+        """The same function each time: templates compare macros, and keep them in lists."""
+        if id(macro) not in self._functions:
+            self._functions[id(macro)] = self._function(macro)
+        return self._functions[id(macro)]
+
+    def _function(self, macro: AnyMacro) -> Callable[..., Any]:
         if isinstance(macro, BuiltIn):
             return lambda *arguments, **options: self._call_built_in(macro, arguments, options)
 
@@ -113,6 +122,15 @@ class Context(ABC):
 
     def render(self, string: str, path: str | None = None) -> str:
         return render(string, self.lookup, path, absorbing=not self.execute)
+
+    def render_own_code(self) -> str:
+        path = self.scope.shown_path(self.node)
+        try:
+            return self.render(self.node.raw_code, path)
+        except CatalogError as error:
+            if error.line and error.path == path:
+                error.line += self.scope.line_offsets.get(self.node.unique_id, 0)
+            raise
 
     def ref(self, *names: str, version: Version | None = None, v: Version | None = None) -> Any:
         if len(names) not in (1, 2) or not all(isinstance(name, str) for name in names):
@@ -159,7 +177,7 @@ class Context(ABC):
 
     @property
     def adapter(self) -> Adapter:
-        return Adapter(self.warehouse, self.dispatch, self.scope.names, parsing=not self.execute)
+        return Adapter(self.warehouse, self.dispatch, self.scope.run_config, parsing=not self.execute)
 
     @property
     def api(self) -> dict[str, Any]:
@@ -171,7 +189,7 @@ class Context(ABC):
 
     @property
     def context(self) -> Names:
-        return Names(self.lookup, self.scope.macros.packages)
+        return ChangeableNames(self.lookup, self.scope.macros.packages, self.values)
 
     @property
     def database(self) -> str | None:

@@ -29,6 +29,24 @@ class Names(Mapping[str, Any]):
         return len(self._listed)
 
 
+class ChangeableNames(Names):
+    """`context`, in which packages leave values for each other."""
+
+    def __init__(self, lookup: Lookup, listed: Collection[str], values: dict[str, Any]) -> None:
+        super().__init__(lookup, listed)
+        self.update = values.update
+
+
+class Resolver:
+    """`ref` or `source`."""
+
+    def __init__(self, function: Callable[..., Any], run_config: Mapping[str, Any]) -> None:
+        self._function, self.config = function, run_config
+
+    def __call__(self, *names: Any, **options: Any) -> Any:
+        return self._function(*names, **options)
+
+
 class StoredResult(Names):
     """What `load_result` gives."""
 
@@ -46,9 +64,14 @@ class Adapter:
     """`adapter`: the methods of the warehouse that are marked as available."""
 
     def __init__(
-        self, warehouse: Warehouse, dispatch: Callable[..., Any], names: Mapping[str, Any], *, parsing: bool
+        self,
+        warehouse: Warehouse,
+        dispatch: Callable[..., Any],
+        run_config: Mapping[str, Any],
+        *,
+        parsing: bool,
     ) -> None:
-        self._warehouse, self._names, self._parsing = warehouse, names, parsing
+        self._warehouse, self._run_config, self._parsing = warehouse, run_config, parsing
         self.dispatch = dispatch
 
     def __getitem__(self, name: str) -> Any:
@@ -59,13 +82,7 @@ class Adapter:
             case "Relation":
                 return Names(self._of_relation_class, ())
             case "config":
-                credentials = self._names["target"]
-                quoting = vars(warehouse.quoting)
-                return {
-                    "credentials": credentials,
-                    "quoting": quoting,
-                    "project_name": self._names["project_name"],
-                }
+                return self._run_config
         if method := available_method(warehouse, name, parsing=self._parsing):
             return method
         raise KeyError(name)

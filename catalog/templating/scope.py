@@ -1,7 +1,7 @@
 """What all the templates of one command share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from catalog.artifacts.nodes import Resource
@@ -21,10 +21,13 @@ class Scope:
     names: Mapping[str, Any]  # `target`, `log`, `modules` and the like
     vars: Mapping[str, Mapping[str, Any]]  # by the package that reads them
     folders: Mapping[str, str]  # each package's, relative to the project, with a final slash
+    run_config: Mapping[str, Any]  # what packages read of dbt's own, through `adapter.config` or `ref.config`
+    # For nodes whose code is only a part of their file: how many lines come before it.
+    line_offsets: dict[str, int] = field(default_factory=dict)
 
     def shown_path(self, resource: Resource) -> str:
         """The resource's file, as a message should name it."""
-        return self.folders.get(resource.package_name, "") + resource.original_file_path
+        return self.folders.get(resource.package_name, "") + resource.original_file_path.removeprefix("./")
 
     def warn(self, message: str) -> None:
         warn(message, self.flags, self.report)

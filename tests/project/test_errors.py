@@ -22,6 +22,11 @@ CASES = {
     "models/p.yml:4: the test 'accepted_values' should have its arguments indented": {
         "models/p.yml": "models:\n  - name: orders\n    tests:\n      - accepted_values:\n        values: [1]"
     },
+    "snapshots/s.sql:4: there is no model 'x'": {"snapshots/s.sql": "-- note\n{% snapshot s %}\nselect *\nfrom {{ ref('x') }}{% endsnapshot %}"},
+    "dbt_project.yml:5: unexpected '}'": {"dbt_project.yml": "name: shop\nprofile: shop\non-run-end:\n  - select 1\n  - '{{ x }'"},
+    "models/p.yml:2: this isn't valid YAML: a value that starts with Jinja must be in quotes": {"models/p.yml": "models:\n  - name: {{ var('x') }}"},
+    "models/p.yml:1: this isn't valid YAML: it is nested over 100 deep": {"models/p.yml": "models: &a [*a]"},
+    "models/p.yml: its aliases expand to more than": {"models/p.yml": "n0: &n0 [1, 1]\n" + "".join(f"n{i + 1}: &n{i + 1} [*n{i}, *n{i}]\n" for i in range(60))},
     "models/a.py:2: dbt.ref() is read before running": {"models/a.py": "def model(dbt, session):\n    return dbt.ref(name)"},
     "DBT_ENV_SECRET_KEY is a secret": {"models/a.sql": "{{ env_var('DBT_ENV_SECRET_KEY') }}"},
     "dbt_project.yml:3: shop asks for dbt": {"dbt_project.yml": "name: shop\nprofile: shop\nrequire-dbt-version: '<1.0.0'"},

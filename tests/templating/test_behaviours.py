@@ -211,6 +211,9 @@ def test_ref_can_be_overridden_around_the_built_in(project):
         ("api.Relation.create(schema='s', identifier='a\"b')", '"s"."a""b"'),
         ("model.name ~ model['config'].materialized", "probeview"),
         ("context['dbt']['type_int']()", "integer"),
+        ("builtins.ref.config.dependencies['shop'].project_name ~ adapter.config.quoting.schema", "shopTrue"),
+        ("context.update(note=1) or context.get('note')", "1"),
+        ("dbt.hash in [dbt.hash]", "True"),
         ("dates_in_range('20240228', '20240301')", "['20240228', '20240229', '20240301']"),
     ],
 )
