@@ -9,14 +9,14 @@ from the input event to the painted results, over HTTP, in a fresh page whose di
 import argparse
 import random
 import shutil
-import subprocess
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from multiprocessing import Process, SimpleQueue
 from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Browser, sync_playwright
+
+from catalog.portal.folder import made_files
+from catalog.portal.server import serve
 
 PAGES = 15
 # A word, a prefix, a typo, two words, initials, a word in most descriptions, and a filter.
@@ -48,26 +48,6 @@ SEARCH = f"""async (query) => {{
 }}"""
 
 
-@contextmanager
-def served(site: Path) -> Iterator[str]:
-    command = [
-        sys.executable,
-        "-m",
-        "catalog",
-        "docs",
-        "serve",
-        "--no-browser",
-        "--port=0",
-        f"--site-dir={site}",
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert process.stdout
-            yield next(word for word in process.stdout.readline().split() if word.startswith("http://"))
-        finally:
-            process.terminate()
-
-
 def weigh(browser: Browser, site: Path, url: str) -> None:
     models = sorted(site.glob("nodes/model.*.html"))
     weights = []
@@ -92,12 +72,17 @@ def time_search(browser: Browser, url: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sites", type=Path, nargs="+", help="site folders that `catalog docs generate` wrote")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for site in parser.parse_args().sites:
-            with served(site) as url:
-                weigh(browser, site, url)
-                time_search(browser, url)
+    for site in parser.parse_args().sites:
+        made_files(site)  # refuses a folder that isn't a site, before anything waits on its server
+        address: SimpleQueue[str] = SimpleQueue()
+        server = Process(target=serve, args=(site, "127.0.0.1", 0, address.put), daemon=True)
+        server.start()
+        url = address.get()
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            weigh(browser, site, url)
+            time_search(browser, url)
+        server.terminate()
 
 
 if __name__ == "__main__":

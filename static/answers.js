@@ -10,7 +10,9 @@ Catalog.answers = (() => {
     const entry = lineage.known(id);
     const swatch = element("i", { class: "swatch", "data-stage": entry.stage });
     swatch.style.background = entry.color ?? "";
-    const name = column ? [element("span", { class: "muted" }, entry.name, "."), element("wbr"), column] : entry.label || entry.name;
+    const name = column
+      ? [element("span", { class: "muted" }, entry.name, "."), element("wbr"), column]
+      : entry.label || entry.name;
     return element("a", { class: "node", href: Catalog.nodeUrl(id, column) }, swatch, name);
   }
 
@@ -23,7 +25,13 @@ Catalog.answers = (() => {
       for (const item of rest) list.append(item);
       rest[0].querySelector("a")?.focus();
     };
-    const more = items.length > limit && element("button", { class: "button small more", onclick: showRest }, `Show all ${items.length.toLocaleString("en")}`);
+    const more =
+      items.length > limit &&
+      element(
+        "button",
+        { class: "button small more", onclick: showRest },
+        `Show all ${items.length.toLocaleString("en")}`,
+      );
     return [list, more];
   }
 

@@ -6,10 +6,16 @@ Catalog.code = (() => {
     false filter following from full group having ilike in inner intersect interval is join lateral left like limit natural
     not null nulls offset on or order outer over partition pivot preceding qualify range recursive replace right rollup rows
     select then true unbounded union unnest unpivot using values when where window with within`;
-  const PYTHON_WORDS = "and as class def elif else except False for from if import in is lambda None not or return True try with";
+  const PYTHON_WORDS =
+    "and as class def elif else except False for from if import in is lambda None not or return True try with";
   const anyOf = (words) => `\\b(?:${words.split(/\s+/).join("|")})\\b`;
   const grammar = (rules, flags) =>
-    new RegExp(Object.entries(rules).map(([name, rule]) => `(?<${name}>${rule.source ?? rule})`).join("|"), flags);
+    new RegExp(
+      Object.entries(rules)
+        .map(([name, rule]) => `(?<${name}>${rule.source ?? rule})`)
+        .join("|"),
+      flags,
+    );
   const GRAMMARS = {
     sql: grammar(
       {
@@ -24,7 +30,13 @@ Catalog.code = (() => {
       "gi",
     ),
     python: grammar(
-      { comment: /#.*/, string: /"""[^]*?"""|"[^"\n]*"|'[^'\n]*'/, keyword: anyOf(PYTHON_WORDS), call: /\b\w+(?=\()/, number: /\b\d+\b/ },
+      {
+        comment: /#.*/,
+        string: /"""[^]*?"""|"[^"\n]*"|'[^'\n]*'/,
+        keyword: anyOf(PYTHON_WORDS),
+        call: /\b\w+(?=\()/,
+        number: /\b\d+\b/,
+      },
       "g",
     ),
   };
@@ -41,7 +53,11 @@ Catalog.code = (() => {
     const kinds = new Array(text.length).fill("");
     const marked = new Array(text.length).fill(null);
     for (const match of text.matchAll(GRAMMARS[language] ?? GRAMMARS.sql)) {
-      kinds.fill(Object.keys(match.groups).find((name) => match.groups[name]), match.index, match.index + match[0].length);
+      kinds.fill(
+        Object.keys(match.groups).find((name) => match.groups[name]),
+        match.index,
+        match.index + match[0].length,
+      );
     }
     for (const [start, end, name] of marks) marked.fill(name, start, end);
 
@@ -49,7 +65,9 @@ Catalog.code = (() => {
     for (let start = 0, end = 1; start < text.length; end++) {
       const endsLine = text[end - 1] === "\n";
       if (!endsLine && end < text.length && kinds[end] === kinds[start] && marked[end] === marked[start]) continue;
-      const part = kinds[start] ? element("span", { class: kinds[start] }, text.slice(start, end)) : text.slice(start, end);
+      const part = kinds[start]
+        ? element("span", { class: kinds[start] }, text.slice(start, end))
+        : text.slice(start, end);
       made.at(-1).append(marked[start] ? element("mark", { class: marked[start] }, part) : part);
       if (endsLine && end < text.length) made.push(element("span", { class: "line" }));
       start = end;

@@ -21,18 +21,35 @@
     return indents.length ? sql.replace(new RegExp(`\n[ \t]{${Math.min(...indents)}}`, "g"), "\n") : sql;
   }
 
-  const refLink = (ref) => (ref.node ? link(ref.node, ref.column) : element("span", { class: "node" }, `${ref.relation}.${ref.column}`));
+  const refLink = (ref) =>
+    ref.node ? link(ref.node, ref.column) : element("span", { class: "node" }, `${ref.relation}.${ref.column}`);
   const snippet = (sql) => element("pre", { class: "code snippet" }, element("code", {}, code.lines(dedent(sql))));
 
   /** A step with the name that the author gave it, which is how the next step refers to it. */
   function withAlias(entry, step) {
     const [, end] = code.locate(entry.sql ?? "", step) ?? [];
-    return step.sql + ((end && entry.sql.slice(end).match(/^\s+as\s+(?:\w+|"[^"]+"|`[^`]+`)/i)?.[0].replace(/\s+/, " ")) || "");
+    return (
+      step.sql +
+      ((end &&
+        entry.sql
+          .slice(end)
+          .match(/^\s+as\s+(?:\w+|"[^"]+"|`[^`]+`)/i)?.[0]
+          .replace(/\s+/, " ")) ||
+        "")
+    );
   }
 
   function drawSteps(entry, steps) {
-    const where = ({ scope, line }) => element("small", {}, scope && ["in ", element("b", {}, scope), ", "], `line ${line}`);
-    return steps.length > 0 && element("div", { class: "steps" }, steps.toReversed().map((step) => element("div", {}, snippet(withAlias(entry, step)), where(step))));
+    const where = ({ scope, line }) =>
+      element("small", {}, scope && ["in ", element("b", {}, scope), ", "], `line ${line}`);
+    return (
+      steps.length > 0 &&
+      element(
+        "div",
+        { class: "steps" },
+        steps.toReversed().map((step) => element("div", {}, snippet(withAlias(entry, step)), where(step))),
+      )
+    );
   }
 
   function drawClauses(clauses) {
@@ -47,8 +64,15 @@
   /** The model's whole SQL, drawn when opened, with this column's steps and the filters marked. */
   function inContext(entry, steps) {
     const draw = ({ currentTarget: details }) => {
-      const marksFor = (passages, name) => passages.map((each) => code.locate(entry.sql, each)?.concat(name)).filter(Boolean);
-      const marks = [...marksFor(entry.clauses.filter((clause) => clause.role === "filter"), "filter"), ...marksFor(steps, "step")];
+      const marksFor = (passages, name) =>
+        passages.map((each) => code.locate(entry.sql, each)?.concat(name)).filter(Boolean);
+      const marks = [
+        ...marksFor(
+          entry.clauses.filter((clause) => clause.role === "filter"),
+          "filter",
+        ),
+        ...marksFor(steps, "step"),
+      ];
       const pre = element("pre", { class: "code", tabindex: 0 }, element("code", {}, code.lines(entry.sql, { marks })));
       details.append(pre);
       const first = pre.querySelector("mark.step") ?? pre.querySelector("mark");
@@ -71,7 +95,13 @@
     return element(
       "div",
       { class: repeated || !sourcesOf(ref).length ? "hop origin" : "hop" },
-      element("div", { class: "head" }, refLink(ref), badge(repeated ? "see above" : made), entry?.health.alerts && badge(entry.health.status, entry.health.status)),
+      element(
+        "div",
+        { class: "head" },
+        refLink(ref),
+        badge(repeated ? "see above" : made),
+        entry?.health.alerts && badge(entry.health.status, entry.health.status),
+      ),
       drawSteps(entry, steps),
       drawClauses(clauses),
       column?.withheld && element("p", { class: "muted" }, "It reads a table that isn't published."),
@@ -98,7 +128,9 @@
   function stepByStep(hops) {
     const showAll = () => section.replaceChildren(heading, drawTree(hops));
     const heading = element("h3", {}, "Step by step, back to the sources");
-    const more = hops.length > FIRST_HOPS && element("button", { class: "button small more", onclick: showAll }, `Show all ${counted(hops.length, "step")}`);
+    const more =
+      hops.length > FIRST_HOPS &&
+      element("button", { class: "button small more", onclick: showAll }, `Show all ${counted(hops.length, "step")}`);
     const section = element("section", {}, heading, drawTree(hops.slice(0, FIRST_HOPS)), more);
     return section;
   }
@@ -106,10 +138,13 @@
   function summary(hops, entries) {
     const isOrigin = ({ ref, repeated, depth }) => depth > 0 && !repeated && !sourcesOf(ref).length;
     const origin = ({ ref }) => element("li", {}, refLink(ref));
-    const filters = entries.flatMap((entry) => entry.clauses.filter((clause) => clause.role === "filter").map((clause) => ({ entry, clause })));
+    const filters = entries.flatMap((entry) =>
+      entry.clauses.filter((clause) => clause.role === "filter").map((clause) => ({ entry, clause })),
+    );
     const filter = ({ entry, clause }) => element("li", {}, snippet(clause.sql), link(entry.id));
     const part = (title, name, items, draw) =>
-      items.length > 0 && element("section", {}, element("h3", {}, title), longList({ class: `plain ${name}` }, items, draw, 6));
+      items.length > 0 &&
+      element("section", {}, element("h3", {}, title), longList({ class: `plain ${name}` }, items, draw, 6));
     const origins = hops.filter(isOrigin);
     return [
       part(`Starts from ${counted(origins.length, "column")}`, "origins", origins, origin),
@@ -122,7 +157,9 @@
     const entries = await lineage.entries(hops.map((hop) => hop.ref.node).filter(Boolean));
     const partial = entries.filter((each) => each.lineage && each.lineage !== "complete").map((each) => each.id);
     const description = document.getElementById(`column-${name}`)?.querySelector(".prose > p:first-child:not(.note)");
-    const isLoaded = !entry.lineage && element("p", { class: "muted" }, `No SQL in this project makes it: it starts here, in this ${entry.kind}.`);
+    const isLoaded =
+      !entry.lineage &&
+      element("p", { class: "muted" }, `No SQL in this project makes it: it starts here, in this ${entry.kind}.`);
     return [
       description && element("p", { class: "meaning" }, description.textContent),
       partialNotice(partial, "steps may be missing"),

@@ -12,7 +12,15 @@
     values: ["Values change", "warning"],
     unknown: ["May be affected", "unknown"],
   };
-  const USES = { value: "selects", filter: "filters on", join: "joins on", group: "groups by", order: "orders by", rows: "takes its rows from", unused: "names" };
+  const USES = {
+    value: "selects",
+    filter: "filters on",
+    join: "joins on",
+    group: "groups by",
+    order: "orders by",
+    rows: "takes its rows from",
+    unused: "names",
+  };
 
   function reason({ effect, via, role }) {
     const parent = lineage.known(via).name;
@@ -20,7 +28,11 @@
     return role ? `${USES[role] ?? "reads"} a column of ${parent}` : `depends on ${parent}`;
   }
 
-  const testNames = (id, tests) => lineage.known(id).tests.filter((test) => tests.includes(test.id)).map((test) => test.name);
+  const testNames = (id, tests) =>
+    lineage
+      .known(id)
+      .tests.filter((test) => tests.includes(test.id))
+      .map((test) => test.name);
 
   function testList(id, tests) {
     const names = testNames(id, tests).map((name) => element("div", {}, name));
@@ -30,7 +42,9 @@
   function drawAffected(affected) {
     const entry = lineage.known(affected.node);
     const [label, tone] = EFFECTS[affected.effect];
-    const columns = affected.columns.map((name) => element("a", { href: Catalog.nodeUrl(entry.id, name) }, element("code", {}, name)));
+    const columns = affected.columns.map((name) =>
+      element("a", { href: Catalog.nodeUrl(entry.id, name) }, element("code", {}, name)),
+    );
     return element(
       "li",
       { "data-effect": affected.effect },
@@ -39,7 +53,11 @@
         "div",
         {},
         link(entry.id),
-        element("small", {}, entry.kind === "model" ? reason(affected) : `${entry.kind.replaceAll("_", " ")} that ${reason(affected)}`),
+        element(
+          "small",
+          {},
+          entry.kind === "model" ? reason(affected) : `${entry.kind.replaceAll("_", " ")} that ${reason(affected)}`,
+        ),
         columns.length > 0 && element("div", { class: "names" }, columns),
         testList(entry.id, affected.tests),
       ),
@@ -51,11 +69,14 @@
     const kinds = Map.groupBy(affected, (each) => lineage.known(each.node).kind.replaceAll("_", " "));
     const tests = new Set(affected.flatMap((each) => each.tests)).size;
     const noun = (kind, number) => counted(number, kind).replace("analysiss", "analyses").replace("querys", "queries");
-    return [...Array.from(kinds, ([kind, members]) => noun(kind, members.length)), tests && counted(tests, "test")].filter(Boolean).join(" · ");
+    return [...Array.from(kinds, ([kind, members]) => noun(kind, members.length)), tests && counted(tests, "test")]
+      .filter(Boolean)
+      .join(" · ");
   }
 
   const shellWord = (text) => (/^[\w.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
-  const command = (affected) => lineage.selector(affected) && `--select ${lineage.selector(affected).split(" ").map(shellWord).join(" ")}`;
+  const command = (affected) =>
+    lineage.selector(affected) && `--select ${lineage.selector(affected).split(" ").map(shellWord).join(" ")}`;
 
   function scenario(name, affected) {
     const select = command(affected);
@@ -64,50 +85,113 @@
       "section",
       { "data-scenario": name },
       element("h3", {}, SCENARIOS[name], element("small", {}, tally(affected))),
-      affected.length ? longList({ class: "plain affected" }, affected, drawAffected, 12) : element("p", { class: "muted" }, "Nothing downstream is affected."),
+      affected.length
+        ? longList({ class: "plain affected" }, affected, drawAffected, 12)
+        : element("p", { class: "muted" }, "Nothing downstream is affected."),
       select && element("div", { class: "command" }, element("code", { tabindex: 0 }, select), copy),
     );
   }
 
   /** The exposures at the end, and everyone who owns something on the way. */
   function audience(answer) {
-    const reached = [...new Set([...answer.if_dropped, ...answer.if_changed].map((each) => each.node))].map(lineage.known);
-    const owners = Map.groupBy(reached.filter((entry) => entry.owner || entry.kind === "exposure"), (entry) => entry.owner ?? "No owner");
+    const reached = [...new Set([...answer.if_dropped, ...answer.if_changed].map((each) => each.node))].map(
+      lineage.known,
+    );
+    const owners = Map.groupBy(
+      reached.filter((entry) => entry.owner || entry.kind === "exposure"),
+      (entry) => entry.owner ?? "No owner",
+    );
     const exposuresOf = (owned) => owned.filter((entry) => entry.kind === "exposure");
     const draw = ([owner, owned]) => {
       const others = owned.length - exposuresOf(owned).length;
-      const what = [...exposuresOf(owned).map((entry) => link(entry.id)), others > 0 && element("small", {}, (others < owned.length ? "and " : "") + counted(others, "affected item"))];
+      const what = [
+        ...exposuresOf(owned).map((entry) => link(entry.id)),
+        others > 0 && element("small", {}, (others < owned.length ? "and " : "") + counted(others, "affected item")),
+      ];
       return element("li", {}, element("b", {}, owner), element("div", { class: "names" }, what));
     };
     const ranked = [...owners].sort(([, a], [, b]) => exposuresOf(b).length - exposuresOf(a).length);
-    return owners.size > 0 && element("section", {}, element("h3", {}, "Who to tell"), longList({ class: "plain owners" }, ranked, draw, 6));
+    return (
+      owners.size > 0 &&
+      element("section", {}, element("h3", {}, "Who to tell"), longList({ class: "plain owners" }, ranked, draw, 6))
+    );
   }
 
   /** A cell that starts like a formula gets an apostrophe, so that a spreadsheet shows it as text. */
   function asCsv(answer) {
-    const rows = [["scenario", "effect", "name", "type", "owner", "columns", "tests", "distance", "reason", "lineage", "select", "unique_id"]];
+    const rows = [
+      [
+        "scenario",
+        "effect",
+        "name",
+        "type",
+        "owner",
+        "columns",
+        "tests",
+        "distance",
+        "reason",
+        "lineage",
+        "select",
+        "unique_id",
+      ],
+    ];
     for (const name of Object.keys(SCENARIOS)) {
       for (const each of answer[name]) {
         const entry = lineage.known(each.node);
         const lists = [each.columns, testNames(each.node, each.tests)].map((list) => list.join(", "));
-        rows.push([name, each.effect, entry.name, entry.kind, entry.owner, ...lists, each.distance, reason(each), entry.lineage, lineage.selector([each]), entry.id]);
+        rows.push([
+          name,
+          each.effect,
+          entry.name,
+          entry.kind,
+          entry.owner,
+          ...lists,
+          each.distance,
+          reason(each),
+          entry.lineage,
+          lineage.selector([each]),
+          entry.id,
+        ]);
       }
     }
-    const cell = (value) => `"${String(value ?? "").replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
+    const cell = (value) =>
+      `"${String(value ?? "")
+        .replace(/^[=+\-@\t\r]/, "'$&")
+        .replaceAll('"', '""')}"`;
     return `\ufeff${rows.map((row) => row.map(cell).join(",")).join("\r\n")}\r\n`;
   }
 
   Catalog.impact = async (entry, column) => {
     const answer = await lineage.impact(entry.id, column);
     const file = `impact-${Catalog.safeName([entry.name, column].filter(Boolean).join("."))}.csv`;
-    const save = element("button", { class: "button small", onclick: () => Catalog.download(file, asCsv(answer), "text/csv") }, "Download CSV");
+    const save = element(
+      "button",
+      { class: "button small", onclick: () => Catalog.download(file, asCsv(answer), "text/csv") },
+      "Download CSV",
+    );
     return [
-      element("div", { class: "intro" }, element("p", { class: "muted" }, "Everything downstream, through filters and joins too."), save),
+      element(
+        "div",
+        { class: "intro" },
+        element("p", { class: "muted" }, "Everything downstream, through filters and joins too."),
+        save,
+      ),
       partialNotice(answer.partial, "what lies beyond may or may not be affected"),
-      answer.withheld && element("p", { class: "notice" }, "Tables that aren't published depend on it too, and aren't listed."),
+      answer.withheld &&
+        element("p", { class: "notice" }, "Tables that aren't published depend on it too, and aren't listed."),
       audience(answer),
       Object.keys(SCENARIOS).map((name) => scenario(name, answer[name])),
-      answer.tests.length > 0 && element("section", {}, element("h3", {}, "Tests that read it"), element("ul", { class: "plain muted" }, testNames(entry.id, answer.tests).map((name) => element("li", {}, name)))),
+      answer.tests.length > 0 &&
+        element(
+          "section",
+          {},
+          element("h3", {}, "Tests that read it"),
+          element(
+            "ul",
+            { class: "plain muted" },
+            testNames(entry.id, answer.tests).map((name) => element("li", {}, name)),
+          ),
+        ),
     ];
   };
 })();

@@ -17,17 +17,35 @@
 
   function heading(sheet, question, entry, column) {
     const tab = ([name, label]) =>
-      element("button", { class: "button quiet small", "aria-pressed": String(name === question), onclick: () => Catalog.inspect(name, entry.id, column) }, label);
+      element(
+        "button",
+        {
+          class: "button quiet small",
+          "aria-pressed": String(name === question),
+          onclick: () => Catalog.inspect(name, entry.id, column),
+        },
+        label,
+      );
     return element(
       "header",
       {},
-      element("h2", { id: "inspector-title" }, column === null ? ["What breaks without ", entry.name, "?"] : [element("span", { class: "muted" }, entry.name, "."), element("wbr"), column]),
+      element(
+        "h2",
+        { id: "inspector-title" },
+        column === null
+          ? ["What breaks without ", entry.name, "?"]
+          : [element("span", { class: "muted" }, entry.name, "."), element("wbr"), column],
+      ),
       element("button", { class: "button quiet square", "aria-label": "Close", onclick: () => sheet.close() }, "✕"),
       element(
         "div",
         { class: "tabs" },
         column !== null && Object.entries(QUESTIONS).map(tab),
-        element("a", { class: "button small", href: Catalog.url("graph.html", { node: entry.id, column }) }, "Show in the graph"),
+        element(
+          "a",
+          { class: "button small", href: Catalog.url("graph.html", { node: entry.id, column }) },
+          "Show in the graph",
+        ),
       ),
     );
   }
@@ -36,7 +54,11 @@
   Catalog.inspect = async (question, node, column) => {
     const entry = await lineage.entry(node);
     const sheet = document.querySelector("dialog.inspector") ?? openSheet();
-    const body = element("div", { class: "answer", tabindex: 0, "aria-busy": "true" }, element("p", { class: "muted" }, "Following the lineage…"));
+    const body = element(
+      "div",
+      { class: "answer", tabindex: 0, "aria-busy": "true" },
+      element("p", { class: "muted" }, "Following the lineage…"),
+    );
     state.set({ explain: null, impact: null, [question]: column ?? "*" });
     sheet.replaceChildren(heading(sheet, question, entry, column), body);
     body.focus();

@@ -3,7 +3,18 @@
 "use strict";
 Catalog.lineage = (() => {
   const STRENGTH = ["fails", "blocked", "loses", "rows", "values", "unknown"];
-  const ENTRY_LISTS = ["tags", "parents", "children", "opaque_children", "columns", "clauses", "problems", "tests", "primary_key", "relationships"];
+  const ENTRY_LISTS = [
+    "tags",
+    "parents",
+    "children",
+    "opaque_children",
+    "columns",
+    "clauses",
+    "problems",
+    "tests",
+    "primary_key",
+    "relationships",
+  ];
   const COLUMN_LISTS = ["sources", "steps", "uses", "keys", "tests"];
   const loaded = new Map();
   const key = (...parts) => JSON.stringify(parts);
@@ -75,7 +86,12 @@ Catalog.lineage = (() => {
       const repeated = seen.has(identity);
       seen.add(identity);
       hops.push({ ref, depth, repeated });
-      if (!repeated) pending.push(...sourcesOf(ref).map((source) => ({ ref: source, depth: depth + 1 })).reverse());
+      if (!repeated)
+        pending.push(
+          ...sourcesOf(ref)
+            .map((source) => ({ ref: source, depth: depth + 1 }))
+            .reverse(),
+        );
     }
     return hops;
   }
@@ -88,7 +104,9 @@ Catalog.lineage = (() => {
     if (column === null) return whole(at.children, "fails");
     const uses = (at.column(column)?.uses ?? []).filter((use) => use.required || use.role === "value");
     return [
-      ...uses.map((use) => (use.required ? reach(use.node, "fails", null, use.role) : reach(use.node, "loses", use.column, use.role))),
+      ...uses.map((use) =>
+        use.required ? reach(use.node, "fails", null, use.role) : reach(use.node, "loses", use.column, use.role),
+      ),
       ...whole(at.opaque_children, "unknown"),
     ];
   }
@@ -97,7 +115,9 @@ Catalog.lineage = (() => {
     if (effect !== "values") return whole(at.children, effect);
     const uses = (at.column(column)?.uses ?? []).filter((use) => use.role !== "unused");
     return [
-      ...uses.map((use) => reach(use.node, ["value", "reads"].includes(use.role) ? "values" : "rows", use.column, use.role)),
+      ...uses.map((use) =>
+        reach(use.node, ["value", "reads"].includes(use.role) ? "values" : "rows", use.column, use.role),
+      ),
       ...whole(at.opaque_children, "unknown"),
     ];
   }
@@ -118,9 +138,10 @@ Catalog.lineage = (() => {
       }
       if (column !== null && effect === found.get(node).effect) found.get(node).columns.push(column);
     });
-    return Array.from(found.values(), (each) => ({ ...each, tests: testsOf(loaded.get(each.node), each.columns) })).sort(
-      (a, b) => strength(a) - strength(b) || a.distance - b.distance || (a.node < b.node ? -1 : 1),
-    );
+    return Array.from(found.values(), (each) => ({
+      ...each,
+      tests: testsOf(loaded.get(each.node), each.columns),
+    })).sort((a, b) => strength(a) - strength(b) || a.distance - b.distance || (a.node < b.node ? -1 : 1));
   }
 
   async function impact(node, column = null) {
@@ -139,7 +160,9 @@ Catalog.lineage = (() => {
   }
 
   function selector(affected) {
-    const buildable = affected.map((each) => loaded.get(each.node)).filter((at) => ["model", "snapshot"].includes(at.kind));
+    const buildable = affected
+      .map((each) => loaded.get(each.node))
+      .filter((at) => ["model", "snapshot"].includes(at.kind));
     return [...new Set(buildable.map((at) => at.name))].sort().join(" ");
   }
 

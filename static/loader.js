@@ -19,13 +19,18 @@ window.Catalog = (() => {
     replaceAddress: (address) => history.replaceState(history.state, "", address),
     run: (path) =>
       new Promise((resolve, reject) => {
-        const script = Object.assign(document.createElement("script"), { src: root + path, async: path.startsWith("data/") });
+        const script = Object.assign(document.createElement("script"), {
+          src: root + path,
+          async: path.startsWith("data/"),
+        });
         script.onload = () => resolve(script.remove());
         script.onerror = () => reject(new Error(`Could not load ${path}`));
         document.head.append(script);
       }),
     style: (path) =>
-      new Promise((onload) => document.head.append(element("link", { rel: "stylesheet", href: root + path, onload, onerror: onload }))),
+      new Promise((onload) =>
+        document.head.append(element("link", { rel: "stylesheet", href: root + path, onload, onerror: onload })),
+      ),
   };
 
   const forgetIfFails = (cache, key, promise) =>
@@ -36,18 +41,27 @@ window.Catalog = (() => {
 
   /** The data of the shard data/<name>.js. */
   const load = (name) =>
-    once(shards, name, () => forgetIfFails(shards, name, host.run(`data/${name}.js`).then(() => provided.get(name))));
+    once(shards, name, () =>
+      forgetIfFails(
+        shards,
+        name,
+        host.run(`data/${name}.js`).then(() => provided.get(name)),
+      ),
+    );
 
   /** Runs scripts under static/, each once and in order. */
   const require = (...names) =>
-    Promise.all(names.map((name) => once(scripts, name, () => forgetIfFails(scripts, name, host.run(`static/${name}`)))));
+    Promise.all(
+      names.map((name) => once(scripts, name, () => forgetIfFails(scripts, name, host.run(`static/${name}`)))),
+    );
 
   /** Adds a stylesheet under static/ that a page needs only once something is opened. */
   const style = (name) => once(scripts, name, () => host.style(`static/${name}`));
 
   /** As addresses.py spells a name. */
   function safeName(name) {
-    const escape = (text) => Array.from(new TextEncoder().encode(text), (byte) => `~${byte.toString(16).padStart(2, "0")}`);
+    const escape = (text) =>
+      Array.from(new TextEncoder().encode(text), (byte) => `~${byte.toString(16).padStart(2, "0")}`);
     const safe = name.replace(/[^A-Za-z0-9_.-]+/g, (text) => escape(text).join(""));
     if (safe.length <= 200) return safe;
     let [low, high] = [1, 0]; // Adler-32

@@ -4,10 +4,20 @@ Catalog.matching = (() => {
   const { load, safeName } = Catalog;
   const FILTER = /(?:^|\s)(type|tag|layer):("[^"]*"|\S+)/gi;
   const LONGEST_QUERY = 12; // words
-  let vocabulary;
+  let unpacked;
 
   /** As catalog/dictionary/search.py splits text. */
-  const words = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  const words = (text) =>
+    text
+      .normalize("NFKD")
+      .replace(/[\u0300-\u036f]/g, "")
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+
+  async function loadIndex() {
+    const index = await load("search/index");
+    return (unpacked ??= { ...index, vocabulary: index.vocabulary.split(" "), boosts: atob(index.boosts) });
+  }
 
   /** Edits from a to b, where swapping neighbours is one; anything over `limit` is reported as limit + 1. */
   function distance(a, b, limit) {
@@ -26,9 +36,8 @@ Catalog.matching = (() => {
   }
 
   /** The nearest words, or else words that start nearly the same. */
-  function corrections(index, word) {
+  function corrections(vocabulary, word) {
     if (word.length < 4 || /\d/.test(word)) return [];
-    vocabulary ??= index.vocabulary.split(" ");
     for (const [limit, cut] of [[1], word.length > 6 && [2], word.length > 4 && [1, word.length]].filter(Boolean)) {
       const near = vocabulary.filter((known) => distance(word, cut ? known.slice(0, cut) : known, limit) <= limit);
       if (near.length) return near.sort((a, b) => a.length - b.length).slice(0, 8);
@@ -55,22 +64,8 @@ Catalog.matching = (() => {
     const found = begun.map((term) => ({ term, factor: factor(term), postings: terms[term] }));
     if (word.length > 3 && word.endsWith("s")) found.push(...(await exactly(index, word.slice(0, -1), 0.8)));
     if (found.length) return found;
-    const corrected = await Promise.all(corrections(index, word).map((term) => exactly(index, term, 0.7)));
+    const corrected = await Promise.all(corrections(index.vocabulary, word).map((term) => exactly(index, term, 0.7)));
     return corrected.flat().map((reading) => ({ ...reading, isCorrection: true }));
-  }
-
-  /** Each document's best match for one word, and whether it is the document's own or only its table's. */
-  function scoresOf(index, found, isOwn) {
-    const scores = new Float32Array(index.boosts.length);
-    for (const { factor, postings } of found) {
-      for (const [weight, documents] of postings) {
-        for (const number of documents) {
-          scores[number] = Math.max(scores[number], weight * factor);
-          if (weight > index.tableWeight) isOwn[number] = 1;
-        }
-      }
-    }
-    return scores;
   }
 
   /** The words together may be one name, or a table's name and then a column's. */
@@ -80,7 +75,10 @@ Catalog.matching = (() => {
     const whole = await joined(0, meant.length, 1);
     if (whole.length) return whole;
     const only = (found, keep) =>
-      found.map((each) => ({ ...each, postings: each.postings.map(([weight, all]) => [weight, weight >= index.nameWeight ? all.filter(keep) : []]) }));
+      found.map((each) => ({
+        ...each,
+        postings: each.postings.map(([weight, all]) => [weight, weight >= index.nameWeight ? all.filter(keep) : []]),
+      }));
     const splits = meant.slice(1).map(async (_, at) => {
       const [tables, columns] = await Promise.all([joined(0, at + 1, 1), joined(at + 1, meant.length, 2)]);
       const namesATable = only(tables, (number) => number < index.nodes)[0]?.postings.some(([, nodes]) => nodes.length);
@@ -91,70 +89,121 @@ Catalog.matching = (() => {
 
   function parse(query, chosen) {
     const filters = { ...chosen };
-    for (const [, facet, value] of query.matchAll(FILTER)) filters[facet.toLowerCase()] = value.replaceAll('"', "").toLowerCase();
-    return [words(query.replace(FILTER, " ")).slice(0, LONGEST_QUERY), Object.entries(filters).filter(([, value]) => value)];
+    for (const [, facet, value] of query.matchAll(FILTER))
+      filters[facet.toLowerCase()] = value.replaceAll('"', "").toLowerCase();
+    return [
+      words(query.replace(FILTER, " ")).slice(0, LONGEST_QUERY),
+      Object.entries(filters).filter(([, value]) => value),
+    ];
   }
 
-  async function membersOf(index, [facet, value]) {
-    const members = index.filters[facet].includes(value) ? await load(`search/filters/${safeName(`${facet}-${value}`)}`) : [];
-    return { facet, value, members: new Set(members) };
+  async function loadFilter(index, [facet, value]) {
+    const passes = new Uint8Array(index.boosts.length);
+    if (index.filters[facet].includes(value)) {
+      for (const number of await load(`search/filters/${safeName(`${facet}-${value}`)}`)) passes[number] = 1;
+    }
+    return { facet, value, passes };
+  }
+
+  /** Each document's best match for one word. Marks in `isOwn` those where it isn't only their table that matches. */
+  function scoresOf(index, found, isOwn) {
+    const scores = new Float32Array(index.boosts.length);
+    for (const { factor, postings } of found) {
+      for (const [weight, documents] of postings) {
+        const [score, own] = [weight * factor, Number(weight > index.tableWeight)];
+        for (let at = 0; at < documents.length; at++) {
+          const number = documents[at];
+          if (score > scores[number]) scores[number] = score;
+          isOwn[number] |= own;
+        }
+      }
+    }
+    return scores;
+  }
+
+  /** The best documents that every one of `required` has, and how many there are in all. */
+  function rank(index, summed, required, limit) {
+    const best = [];
+    let total = 0;
+    documents: for (let number = 0; number < index.boosts.length; number++) {
+      for (let at = 0; at < required.length; at++) if (!required[at][number]) continue documents;
+      total++;
+      let score = 1;
+      for (let at = 0; at < summed.length; at++) score += summed[at][number];
+      score *= index.boosts.charCodeAt(number);
+      if (best.length === limit && score <= best[limit - 1].score) continue;
+      best.splice(best.findLastIndex((each) => each.score >= score) + 1, 0, { score, number });
+      best.length = Math.min(best.length, limit);
+    }
+    return { best: best.map((each) => each.number), total };
   }
 
   async function documentAt(index, number) {
-    return (await load(`search/documents/${Math.floor(number / index.perShard)}`))[number % index.perShard];
+    const shard = await load(`search/documents/${Math.floor(number / index.perShard)}`);
+    const [summary, [name, id, kind, layer, stage, label], column, places, tags] = shard[number % index.perShard];
+    return { summary, name, id, kind, layer, stage, label, column, places, tags };
   }
 
-  async function nodeAt(index, number) {
-    const [name, summary, id, kind, layer, stage, label] = await documentAt(index, number);
-    return { name, summary, id, kind, layer, stage, label };
-  }
+  const inTable = async (index, { column, summary }, place) => ({
+    ...(await documentAt(index, place)),
+    column,
+    summary,
+  });
 
   /** A column opens in the table that the query names or its filters allow, and otherwise where it is defined. */
-  async function columnAt(index, number, filters, tableScore) {
-    const [column, summary, places, type, tags] = await documentAt(index, number);
-    const hasTag = (value) => tags.some((tag) => tag.toLowerCase() === value);
-    const allows = (place) => filters.every(({ facet, value, members }) => facet === "type" || members.has(place) || (facet === "tag" && hasTag(value)));
-    const allowed = places.filter(allows);
+  async function hitAt(index, number, filters, tableScore) {
+    const hit = await documentAt(index, number);
+    if (!hit.places) return { ...hit, others: [] };
+    const isOwn = ({ facet, value }) =>
+      facet === "type" || (facet === "tag" && hit.tags.some((tag) => tag.toLowerCase() === value));
+    const ofTables = filters.filter((filter) => !isOwn(filter));
+    const allowed = hit.places.filter((place) => ofTables.every(({ passes }) => passes[place]));
     if (!allowed.length) return null;
-    const own = new Set(words(column));
-    const best = allowed.reduce((a, b) => (tableScore(b, own) > tableScore(a, own) ? b : a));
-    return { ...(await nodeAt(index, best)), column, summary, type, others: allowed.filter((place) => place !== best) };
+    const score = tableScore(words(hit.column));
+    const best = allowed.reduce((a, b) => (score(b) > score(a) ? b : a));
+    return {
+      ...(best === hit.places[0] ? hit : await inTable(index, hit, best)),
+      others: allowed.filter((place) => place !== best),
+    };
   }
 
-  /** {hits, total, terms, corrected}. Every word must match, but for those as common as "the". */
+  /** {hits, total, terms, isCorrected}. Every word must match, but for those as common as "the". */
   async function search(query, chosen = {}, limit = 20) {
-    const index = await load("search/index");
+    const index = await loadIndex();
     const [typed, wanted] = parse(query, chosen);
+    if (!typed.length && !wanted.length) return { hits: [], total: 0, terms: [] };
     const [found, filters] = await Promise.all([
       Promise.all(typed.map((word) => readings(index, word))),
-      Promise.all(wanted.map((filter) => membersOf(index, filter))),
+      Promise.all(wanted.map((filter) => loadFilter(index, filter))),
     ]);
-    if (!typed.length && !filters.length) return { hits: [], total: 0, terms: [] };
-    const meant = typed.map((word, at) => (found[at][0]?.isCorrection ? found[at][0].term : word));
+    const terms = typed.map((word, at) => (found[at][0]?.isCorrection ? found[at][0].term : word));
     const isOwn = new Uint8Array(index.boosts.length).fill(!typed.length);
     const byWord = found.map((each) => scoresOf(index, each, isOwn));
-    const isOptional = (word) => index.stopWords.includes(word) && !typed.every((each) => index.stopWords.includes(each));
-    const required = byWord.filter((_, at) => !isOptional(typed[at]));
-    const whole = scoresOf(index, await wholeNames(index, meant), []);
+    const whole = scoresOf(index, await wholeNames(index, terms), isOwn);
+    const isCommon = (word) => index.stopWords.includes(word);
+    const needed = [...terms.keys()].filter((at) => !isCommon(terms[at]) || terms.every(isCommon));
+    const required = [isOwn, ...needed.map((at) => byWord[at]), ...filters.map(({ passes }) => passes)];
+    const { best, total } = rank(index, [...byWord, whole], required, limit);
 
-    const ranked = [];
-    for (let number = 0; number < isOwn.length; number++) {
-      if (!isOwn[number] || !required.every((scores) => scores[number]) || !filters.every(({ members }) => members.has(number))) continue;
-      ranked.push([byWord.reduce((sum, scores) => sum + scores[number], 1 + whole[number]) * index.boosts[number], number]);
-    }
-    ranked.sort((a, b) => b[0] - a[0]);
-
-    const namesTable = (at, place, own) => byWord[at][place] > index.descriptionWeight && !isOptional(typed[at]) && !own.has(meant[at]);
-    const tableScore = (place, own) => byWord.reduce((sum, scores, at) => sum + (namesTable(at, place, own) ? scores[place] : 0), 0);
-    const hitAt = ([, number]) => (number < index.nodes ? nodeAt(index, number) : columnAt(index, number, filters, tableScore));
-    const hits = (await Promise.all(ranked.slice(0, limit).map(hitAt))).filter(Boolean);
+    const tableScore = (columnWords) => {
+      const naming = needed
+        .filter((at) => !columnWords.some((word) => word.startsWith(terms[at])))
+        .map((at) => byWord[at]);
+      return (place) =>
+        naming.reduce((sum, scores) => sum + (scores[place] > index.descriptionWeight ? scores[place] : 0), 0);
+    };
+    const hits = (await Promise.all(best.map((number) => hitAt(index, number, filters, tableScore)))).filter(Boolean);
     // Once every result is shown, the other tables that have the same columns follow.
-    const copies = ranked.length > limit ? [] : hits.flatMap((hit) => (hit.others ?? []).map((place) => [hit, place]));
-    const total = ranked.length > limit ? ranked.length : hits.length + copies.length;
-    const copyAt = async ([{ column, summary }, place]) => ({ ...(await nodeAt(index, place)), column, summary });
-    hits.push(...(await Promise.all(copies.slice(0, limit - hits.length).map(copyAt))));
-    const corrected = meant.some((word, at) => word !== typed[at]) ? meant.join(" ") : undefined;
-    return { hits, total, terms: meant, corrected };
+    const copies = total > limit ? [] : hits.flatMap((hit) => hit.others.map((place) => [hit, place]));
+    const shownCopies = await Promise.all(
+      copies.slice(0, limit - hits.length).map(([hit, place]) => inTable(index, hit, place)),
+    );
+    return {
+      hits: [...hits, ...shownCopies],
+      total: total > limit ? total : hits.length + copies.length,
+      terms,
+      isCorrected: terms.some((word, at) => word !== typed[at]),
+    };
   }
 
   return { words, search };

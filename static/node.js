@@ -15,18 +15,33 @@ Catalog.page("node", (main) => {
     for (const row of table.tBodies[0].rows) {
       const column = row.id.slice("column-".length);
       const ask = (question, label, title) =>
-        element("button", { class: "button quiet small", "aria-label": `${title} ${column}`, onclick: () => inspect(question, column) }, label);
+        element(
+          "button",
+          { class: "button quiet small", "aria-label": `${title} ${column}`, onclick: () => inspect(question, column) },
+          label,
+        );
       // A long name breaks after an underscore sooner than inside a word.
       row.querySelector("code").replaceChildren(...column.split(/(?<=_)/).flatMap((part) => [part, element("wbr")]));
       for (const link of row.querySelectorAll("td:not(.prose) a")) link.title = link.textContent;
-      row.append(element("td", { class: "ask" }, !table.matches(".loaded") && ask("explain", "Explain", "Explain"), ask("impact", "Impact", "Impact of")));
+      row.append(
+        element(
+          "td",
+          { class: "ask" },
+          !table.matches(".loaded") && ask("explain", "Explain", "Explain"),
+          ask("impact", "Impact", "Impact of"),
+        ),
+      );
     }
   }
 
   function makeTabs(listing) {
     const panes = Array.from(listing.querySelectorAll("pre"));
     const tabs = panes.map((pane) => {
-      const tab = element("button", { class: "button quiet small", onclick: () => show(pane) }, pane.previousElementSibling.textContent);
+      const tab = element(
+        "button",
+        { class: "button quiet small", onclick: () => show(pane) },
+        pane.previousElementSibling.textContent,
+      );
       pane.previousElementSibling.remove();
       return tab;
     });

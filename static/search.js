@@ -14,13 +14,20 @@
   /** The text with the searched words marked. They hold only letters and digits. */
   function marked(text, terms) {
     if (!terms.length) return text;
-    const pattern = new RegExp(`(?<![\\p{L}\\p{N}])(${terms.toSorted((a, b) => b.length - a.length).join("|")})`, "giu");
+    const pattern = new RegExp(
+      `(?<![\\p{L}\\p{N}])(${terms.toSorted((a, b) => b.length - a.length).join("|")})`,
+      "giu",
+    );
     return text.split(pattern).map((part, at) => (at % 2 ? element("mark", {}, part) : part));
   }
 
   function drawHit(hit, terms) {
-    const name = hit.column ? [element("span", { class: "muted" }, hit.name, "."), element("wbr"), marked(hit.column, terms)] : marked(hit.label || hit.name, terms);
-    const others = hit.others?.length > 0 && element("small", { class: "others" }, `Also in ${hit.others.length.toLocaleString("en")} more`);
+    const name = hit.column
+      ? [element("span", { class: "muted" }, hit.name, "."), element("wbr"), marked(hit.column, terms)]
+      : marked(hit.label || hit.name, terms);
+    const others =
+      hit.others?.length > 0 &&
+      element("small", { class: "others" }, `Also in ${hit.others.length.toLocaleString("en")} more`);
     return element(
       "a",
       { role: "option", tabindex: -1, href: Catalog.nodeUrl(hit.id, hit.column), "data-stage": hit.stage },
@@ -33,22 +40,59 @@
 
   class SearchDialog {
     input = element("input", {
-      ...{ type: "search", role: "combobox", placeholder: "Search tables, columns and descriptions", "aria-label": "Search" },
-      ...{ "aria-controls": "search-results", "aria-expanded": "false", autocomplete: "off", autocapitalize: "off", spellcheck: "false" },
+      ...{
+        type: "search",
+        role: "combobox",
+        placeholder: "Search tables, columns and descriptions",
+        "aria-label": "Search",
+      },
+      ...{
+        "aria-controls": "search-results",
+        "aria-expanded": "false",
+        autocomplete: "off",
+        autocapitalize: "off",
+        spellcheck: "false",
+      },
       oninput: () => this.update(),
       onkeydown: (event) => this.onKey(event),
     });
     selects = Object.entries(FILTERS).map(([name, any]) =>
-      element("select", { class: "input", name, "aria-label": `Filter by ${name}`, onchange: () => this.update() }, element("option", { value: "" }, any)),
+      element(
+        "select",
+        { class: "input", name, "aria-label": `Filter by ${name}`, onchange: () => this.update() },
+        element("option", { value: "" }, any),
+      ),
     );
     status = element("small", { role: "status" });
     results = element("div", { id: "search-results", role: "listbox", "aria-label": "Results", hidden: true });
-    more = element("button", { class: "button small more", hidden: true, onclick: () => this.update(this.limit + PAGE * 2) }, "Show more");
-    tips = element("dl", { class: "tips" }, TIPS.map(([example, meaning]) => [element("dt", {}, element("code", {}, example)), element("dd", {}, meaning)]));
+    more = element(
+      "button",
+      { class: "button small more", hidden: true, onclick: () => this.update(this.limit + PAGE * 2) },
+      "Show more",
+    );
+    tips = element(
+      "dl",
+      { class: "tips" },
+      TIPS.map(([example, meaning]) => [element("dt", {}, element("code", {}, example)), element("dd", {}, meaning)]),
+    );
     dialog = element(
       "dialog",
-      { class: "search", "aria-label": "Search", onclose: () => this.dialog.remove(), onclick: (event) => this.onClick(event) },
-      element("header", {}, this.input, element("button", { class: "button quiet small", "aria-label": "Esc closes the search", onclick: () => this.dialog.close() }, "Esc")),
+      {
+        class: "search",
+        "aria-label": "Search",
+        onclose: () => this.dialog.remove(),
+        onclick: (event) => this.onClick(event),
+      },
+      element(
+        "header",
+        {},
+        this.input,
+        element(
+          "button",
+          { class: "button quiet small", "aria-label": "Esc closes the search", onclick: () => this.dialog.close() },
+          "Esc",
+        ),
+      ),
       element("div", { class: "filters" }, this.selects, this.status),
       element("div", { class: "found", tabindex: 0 }, this.tips, this.results, this.more),
     );
@@ -59,7 +103,11 @@
       await this.update();
       const { filters } = await Catalog.load("search/index");
       for (const select of this.selects) {
-        select.append(...filters[select.name].map((value) => element("option", { value }, select.name === "type" ? value.replaceAll("_", " ") : value)));
+        select.append(
+          ...filters[select.name].map((value) =>
+            element("option", { value }, select.name === "type" ? value.replaceAll("_", " ") : value),
+          ),
+        );
       }
     }
 
@@ -74,15 +122,17 @@
       return (this.pending = pending);
     }
 
-    show({ hits, total, terms, corrected }, limit, isEmpty) {
+    show({ hits, total, terms, isCorrected }, limit, isEmpty) {
       this.limit = limit;
-      this.results.replaceChildren(...hits.map((hit, at) => Object.assign(drawHit(hit, terms), { id: `search-hit-${at}` })));
+      this.results.replaceChildren(
+        ...hits.map((hit, at) => Object.assign(drawHit(hit, terms), { id: `search-hit-${at}` })),
+      );
       this.results.hidden = !hits.length;
       this.tips.hidden = hits.length > 0;
       this.more.hidden = total <= limit;
       this.input.setAttribute("aria-expanded", hits.length > 0);
       const tally = total ? `${total.toLocaleString("en")} result${total === 1 ? "" : "s"}` : "Nothing found";
-      this.status.textContent = isEmpty ? "" : tally + (corrected && total ? ` for “${corrected}”` : "");
+      this.status.textContent = isEmpty ? "" : tally + (isCorrected && total ? ` for “${terms.join(" ")}”` : "");
       this.choose(limit > PAGE ? limit - PAGE * 2 : 0);
       if (limit > PAGE) this.input.focus();
     }

@@ -13,7 +13,8 @@
 
   /** Keys pressed while the dialog loads would otherwise be lost. */
   async function openSearch(query = "") {
-    const keep = (event) => event.key.length === 1 && !event.ctrlKey && !event.metaKey && (query += event.key) && event.preventDefault();
+    const keep = (event) =>
+      event.key.length === 1 && !event.ctrlKey && !event.metaKey && (query += event.key) && event.preventDefault();
     addEventListener("keydown", keep, true);
     try {
       await Promise.all([Catalog.require("matching.js", "search.js"), Catalog.style("dialogs.css")]);
@@ -36,7 +37,9 @@
     const parts = input.value.toLowerCase().split(/\s+/);
     const rows = Array.from(document.querySelectorAll(input.dataset.filter));
     for (const row of rows) {
-      const text = Array.from(row.querySelectorAll(":scope > :nth-child(-n + 2)"), (cell) => cell.textContent).join(" ").toLowerCase();
+      const text = Array.from(row.querySelectorAll(":scope > :nth-child(-n + 2)"), (cell) => cell.textContent)
+        .join(" ")
+        .toLowerCase();
       row.hidden = !parts.every((part) => text.includes(part));
     }
     document.querySelector("[data-no-match]").hidden = rows.some((row) => !row.hidden);
@@ -69,8 +72,10 @@
 
   Catalog.page("*", (main, signal) => {
     document.querySelector("[data-theme-toggle]")?.addEventListener("click", toggleTheme);
-    for (const button of document.querySelectorAll("[data-open-search]")) button.addEventListener("click", () => openSearch());
-    for (const input of main.querySelectorAll("[data-filter]")) input.addEventListener("input", () => filterRows(input));
+    for (const button of document.querySelectorAll("[data-open-search]"))
+      button.addEventListener("click", () => openSearch());
+    for (const input of main.querySelectorAll("[data-filter]"))
+      input.addEventListener("input", () => filterRows(input));
     addEventListener("keydown", onKey, { signal });
     for (const change of ["hashchange", "anchorchange"]) addEventListener(change, showAnchor, { signal });
     addEventListener("hashchange", followOldLink, { signal });

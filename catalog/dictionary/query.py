@@ -24,13 +24,10 @@ def sample_query(entry: Entry, adapter: str | None) -> str:
     """Empty for what has no table in the warehouse."""
     if not entry.relation:
         return ""
-    names = [column.name for column in entry.columns if column.drift not in ("missing", "not_built")]
+    names = {column.name: None for column in entry.columns if column.drift not in ("missing", "not_built")}
     # A struct's fields come with it, and without the warehouse's list the documented columns may not be all.
-    spelt = [
-        _identifier(name, adapter)
-        for name in names
-        if "." not in name or not entry.column(name.split(".")[0])
-    ]
+    whole = [name for name in names if "." not in name or name.partition(".")[0] not in names]
+    spelt = [_identifier(name, adapter) for name in whole]
     selected = ",\n    ".join(spelt) if entry.all_columns_known and spelt else "*"
     return f"select\n    {selected}\nfrom {entry.relation}"
 

@@ -62,7 +62,10 @@ _WORDS = r"(?:[^\s\x00-\x1f\\`*_\[<>&@:]++| |(?<=[^\W_])_(?=[^\W_])|:(?!//))"
 _SIMPLE = re.compile(rf"(?=[^\W\d_])(?:{_WORDS}|(?<= )(?:`[\w.]+`|\*\*[^\W_]+\*\*)(?![^ .,;]))++(?<! )")
 _CODE, _BOLD = re.compile(r"`(.+?)`"), re.compile(r"\*\*(.+?)\*\*")
 
-_LIST_AFTER_TEXT = re.compile(r"^(?![ \t]|[-*+] |\d+\. )(.+)\n(?=[-*+] |1\. )|^```[\s\S]*?^```", re.MULTILINE)
+_FENCED = re.compile(r"(^```[\s\S]*?^```)", re.MULTILINE)
+_LIST_AFTER_TEXT = re.compile(r"^(?![ \t]|[-*+] |\d+\. )(.+)\n(?=[-*+] |1\. )", re.MULTILINE)
+_UNINDENTED_ITEM = re.compile(r"^(?:[-*+]|\d+\.) ", re.MULTILINE)
+_ITEM_INDENT = re.compile(r"^ +(?=[-*+] |\d+\. )", re.MULTILINE)
 _TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z0-9]*)")
 _BARE_URL = re.compile(r"<(a|code)\b.*?</\1>|<[^>]*>|(https?://[^\s<>\"]*[^\s<>\".,;:!?)'])", re.DOTALL)
 _OLD_LINK = re.compile(r"[./]*(?:index\.html)?#!/\w+/([^#?]+)")
@@ -83,10 +86,10 @@ class Prose:
         return f"<p>{text}</p>"
 
     def render_in_full(self, text: str, root: str) -> str:
-        # dbt's own renderer lets a list follow a paragraph without a blank line.
-        source = _LIST_AFTER_TEXT.sub(lambda m: f"{m[1]}\n\n" if m[1] else m[0], textwrap.dedent(text))
+        parts = _FENCED.split(textwrap.dedent(text))
+        parts[::2] = map(_respace_lists, parts[::2])
         try:
-            converted = self._markdown.reset().convert(source)
+            converted = self._markdown.reset().convert("".join(parts))
         except RecursionError:
             del self._markdown
             return f"<pre>{html.escape(text)}</pre>"
@@ -124,6 +127,15 @@ class Prose:
             return target
         path = self._assets.publish(target)
         return path and root + path
+
+
+def _respace_lists(text: str) -> str:
+    """dbt's site lets a list follow text at once and nest by two spaces; this library wants a gap, and four."""
+    indents = sorted({len(indent) for indent in _ITEM_INDENT.findall(text)})
+    if indents and indents[0] < 4:
+        levels = [0, *indents] if _UNINDENTED_ITEM.search(text) else indents
+        text = _ITEM_INDENT.sub(lambda indent: "    " * levels.index(len(indent[0])), text)
+    return _LIST_AFTER_TEXT.sub(r"\1\n\n", text)
 
 
 def _tag(match: re.Match[str]) -> str:

@@ -14,7 +14,7 @@ from catalog.dictionary.search import ColumnGroup, column_groups, label_terms, n
 from catalog.dictionary.wording import summarize
 from catalog.portal.addresses import SiteFile, safe_name, shard
 
-_DOCUMENTS_PER_SHARD = 400
+_DOCUMENTS_PER_SHARD = 250
 
 
 class _Postings:
@@ -50,9 +50,14 @@ def search_shards(dictionary: Dictionary) -> Iterator[SiteFile]:
     for (facet, value), members in postings.facets.items():
         yield shard(f"search/filters/{safe_name(f'{facet}-{value}')}", members)
 
+    # A column carries the node that it usually opens in, which saves the browser a round of requests.
+    places = [(entry.name, entry.id, entry.kind, entry.layer, entry.stage, entry.label) for entry in nodes]
     documents = [
-        *((e.name, summarize(e.description), e.id, e.kind, e.layer, e.stage, e.label) for e in nodes),
-        *((g.column.name, summarize(g.column.description), g.places, g.column.type, g.tags) for g in groups),
+        *((summarize(entry.description), place) for entry, place in zip(nodes, places, strict=True)),
+        *(
+            (summarize(g.column.description), places[g.places[0]], g.column.name, g.places, g.tags)
+            for g in groups
+        ),
     ]
     for number, start in enumerate(range(0, len(documents), _DOCUMENTS_PER_SHARD)):
         yield shard(f"search/documents/{number}", documents[start : start + _DOCUMENTS_PER_SHARD])
@@ -71,7 +76,7 @@ def search_shards(dictionary: Dictionary) -> Iterator[SiteFile]:
             f: sorted(v for facet, v in postings.facets if facet == f) for f in ("type", "layer", "tag")
         },
         "vocabulary": " ".join(sorted(vocabulary)),
-        "boosts": [*map(node_boost, nodes), *(group.boost for group in groups)],
+        "boosts": bytes([*map(node_boost, nodes), *(group.boost for group in groups)]),  # as base64
     }
     yield shard("search/index", index)
 

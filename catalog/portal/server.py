@@ -11,7 +11,6 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
-from starlette.middleware.gzip import GZipMiddleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.responses import Response
 from starlette.routing import Mount
@@ -52,11 +51,8 @@ class _SiteFiles(StaticFiles):
 
 
 def make_app(folder: Path, allowed_hosts: list[str] | None = None) -> Starlette:
-    middleware = [
-        Middleware(TrustedHostMiddleware, allowed_hosts=allowed_hosts, www_redirect=False),
-        Middleware(GZipMiddleware, minimum_size=20_000, compresslevel=1),
-    ]
-    return Starlette(routes=[Mount("/", _SiteFiles(folder))], middleware=middleware)
+    hosts = Middleware(TrustedHostMiddleware, allowed_hosts=allowed_hosts, www_redirect=False)
+    return Starlette(routes=[Mount("/", _SiteFiles(folder))], middleware=[hosts])
 
 
 def serve(folder: Path, host: str, port: int, on_listening: Callable[[str], None]) -> None:
@@ -74,6 +70,11 @@ def serve(folder: Path, host: str, port: int, on_listening: Callable[[str], None
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except (OSError, OverflowError) as error:
         raise CatalogError(f"can't listen on {host}:{port}: {error}. Try another --host or --port.") from None
+    # asyncio does this only for sockets that it made. Without it each small response waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
