@@ -78,6 +78,7 @@ DUCKDB = Dialect(
     implicit_lateral=True,
     renames_duplicates=True,
     structs_by_name=True,
+    alias_names_column=True,
     values_column=("col{}", 0),
 )
 POSTGRES = Dialect(
@@ -146,8 +147,8 @@ SNOWFLAKE = Dialect(
         "metadata$start_scan_time"
     ),
     keyword_date_parts=True,
-    implicit_recursion=True,
     pivot_names="literal",
+    implicit_recursion=True,
 )
 BIGQUERY = Dialect(
     name="bigquery",

@@ -102,7 +102,7 @@ PLAIN_ARRAYS = words("""
 _FLATTEN = ("seq", "key", "path", "index", "value", "this")
 _JSON_WALK = ("key", "value", "type", "atom", "id", "parent", "fullkey", "path")
 # Functions that make rows, with the columns that they yield; with none given, there is one, named after
-# the function. Those whose columns depend on their argument's type are in `generators`.
+# the function. Those whose columns depend on their argument's type are in `unnesting`.
 _ROW_FUNCTIONS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(
         words("""

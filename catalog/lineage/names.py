@@ -57,8 +57,9 @@ def search(path: Path, scope: Scope) -> tuple[Found | None, list[Opening]]:
     """The nearest known meaning, and the unlisted columns nearer still that the name could be among."""
     dialect = scope.context.dialect
     key = scope.context.key(path[0])
-    is_bare = len(path) == 1
-    if len(path) == 2 and len(sources := scope.sources.get(key, ())) == 1:  # most names: worth a short cut
+    length = len(path)
+    is_bare = length == 1
+    if length == 2 and len(sources := scope.sources.get(key, ())) == 1:  # most names: worth a short cut
         table = sources[0].table
         if table.element is None and len(fields := table.find(scope.context.key(path[-1]))) == 1:
             return (fields[0], ()), []

@@ -20,9 +20,7 @@ def unaliased(node: exp.Expr, value: Value, earlier: list[Field], scope: Scope) 
         made_up = value.step.sql if value.step else node.sql(context.dialect.name)
     else:
         made_up = style.format(sum(not field.named for field in earlier) if style == "f{}_" else len(earlier))
-    field = context.field(made_up, value)
-    field.named = False
-    return field
+    return context.made_up_field(made_up, value)
 
 
 def _implied_name(node: exp.Expr, scope: Scope) -> exp.Expr | str | None:

@@ -9,13 +9,14 @@ from catalog.lineage import functions
 from catalog.lineage.calls import is_unpacked
 from catalog.lineage.dialects import Aliases
 from catalog.lineage.expressions import evaluate
-from catalog.lineage.generators import generated_columns, unnested_struct
 from catalog.lineage.names import descend, lookup, path_of
 from catalog.lineage.output_names import unaliased
 from catalog.lineage.patterns import Unreadable, regex
 from catalog.lineage.scope import Scope
 from catalog.lineage.stars import STAR_FILTERS, expand_star, is_star, matched_columns, without
+from catalog.lineage.table_functions import generated_columns
 from catalog.lineage.tables import renamed
+from catalog.lineage.unnesting import unnested_struct
 from catalog.lineage.values import Field, Table, opaque
 
 _ALIASES = (exp.Alias, exp.Aliases)

@@ -1,24 +1,23 @@
 """A query, clause by clause in the order that SQL gives them meaning."""
 
 from collections.abc import Callable
-from functools import partial
 
 from sqlglot import exp
 
 from catalog.errors import CatalogError
 from catalog.lineage.clauses import add_filters, add_ordering
+from catalog.lineage.ctes import define_ctes
 from catalog.lineage.dialects import Aliases, words
-from catalog.lineage.generators import values_table
 from catalog.lineage.joins import is_joined_table, read_from
-from catalog.lineage.names import required_column, row_of
+from catalog.lineage.names import row_of
 from catalog.lineage.nested import struct_fields
 from catalog.lineage.pivots import apply_pivot
 from catalog.lineage.projection import offer_later_aliases, project
+from catalog.lineage.row_lists import values_table
 from catalog.lineage.row_patterns import match_recognize
 from catalog.lineage.scope import Scope
 from catalog.lineage.set_operations import combine
-from catalog.lineage.tables import renamed, without_duplicates
-from catalog.lineage.values import Field, Rows, Table, Value, opaque
+from catalog.lineage.values import Table, opaque
 
 _MAX_COLUMNS = 50_000  # stars over self-joins can double them at every CTE
 # Anything else that sqlglot hangs on a SELECT is reported, so that new syntax can't be skipped in silence.
@@ -32,7 +31,7 @@ _UNDERSTOOD = words("""
 def resolve_query(node: exp.Expr, outer: Scope, on_anchor: Callable[[Table], None] | None = None) -> Table:
     if with_ := node.args.get("with_"):
         outer = outer.child()
-        _define_ctes(with_, outer)
+        define_ctes(with_, outer, resolve_query)
     scope = outer.child()
     if isinstance(node, exp.Select):
         return _select(node, scope)
@@ -88,14 +87,17 @@ def _select(select: exp.Select, scope: Scope) -> Table:
     output.rows = scope.rows
     if args.get("kind") == "STRUCT":
         output.element = row_of(output, scope)
-    elif args.get("kind") == "VALUE" and output.fields:
-        element = output.fields[0].value
-        fields = struct_fields(element, context.dialect)
-        openings = [opaque("SELECT AS VALUE", context.text.line(select), element)] if fields is None else []
-        return Table(
-            fields or ([] if openings else output.fields), scope.rows, openings, output.ordering, element
-        )
-    return output
+    return _as_value(output, select, scope) if args.get("kind") == "VALUE" and output.fields else output
+
+
+def _as_value(output: Table, select: exp.Select, scope: Scope) -> Table:
+    """BigQuery's SELECT AS VALUE: each row is its one column and, if that is a struct, has its fields."""
+    element = output.fields[0].value
+    fields = struct_fields(element, scope.context.dialect)
+    if fields is None:
+        opening = opaque("SELECT AS VALUE", scope.context.text.line(select), element)
+        return Table([], output.rows, [opening], output.ordering, element)
+    return Table(fields or output.fields, output.rows, (), output.ordering, element)
 
 
 def _offer_time_windows(select: exp.Select, scope: Scope) -> None:
@@ -104,59 +106,3 @@ def _offer_time_windows(select: exp.Select, scope: Scope) -> None:
         if isinstance(key, exp.Anonymous) and key.name.lower() in ("window", "session_window"):
             field = scope.context.field(key.name, scope.stepped(scope.context.evaluate(key, scope), key))
             scope.aliases[field.key] = field
-
-
-def _define_ctes(with_: exp.With, scope: Scope) -> None:
-    context = scope.context
-    ctes = [cte for cte in with_.expressions if not context.parents.is_injected(cte.alias)]
-    if with_.args.get("recursive"):  # which also lets a CTE read a later one
-        scope.ctes = {_key(cte, scope): partial(_define, cte, scope) for cte in reversed(ctes)}
-    promised = dict(scope.ctes)
-    for cte in ctes:
-        key = _key(cte, scope)
-        if promised.pop(key, None) is None or not isinstance(scope.ctes[key], Table):
-            _define(cte, scope)
-
-
-def _key(cte: exp.CTE, scope: Scope) -> str:
-    return scope.context.key(cte.args["alias"].this)
-
-
-def _define(cte: exp.CTE, scope: Scope) -> Table:
-    context, alias = scope.context, cte.args["alias"]
-    key = _key(cte, scope)
-    with_ = cte.parent or cte
-    if not isinstance(scope.ctes.get(key), Table):
-        scope.ctes.pop(key, None)  # until it has a first branch, its name means whatever it meant outside
-    if cte.args.get("scalar"):  # ClickHouse's `with 1 as x`
-        scope.table = Table(
-            [*scope.table.fields, context.field(alias.this, context.evaluate(cte.this, scope))]
-        )
-        return scope.table
-    earlier = Table(rows=Rows())
-    loops: list[list[Value]] = []
-
-    def on_anchor(anchor: Table) -> None:
-        """The rows so far are the anchor's and, once those are resolved, every other branch's."""
-        anchor = renamed(anchor, alias.columns, scope)
-        loops.extend([] for _ in anchor.fields)
-        pairs = zip(anchor.fields, loops, strict=True)
-        earlier.fields = [
-            Field(f.name, f.key, Value(loop, [f.value], carried=f.value.carried)) for f, loop in pairs
-        ]
-        earlier.openings = anchor.openings
-        scope.ctes[key] = earlier
-
-    may_recur = with_.args.get("recursive") or context.dialect.implicit_recursion
-    table = resolve_query(cte.this, scope.child(alias.name), on_anchor if may_recur else None)
-    table = renamed(table, alias.columns, scope)
-    for loop, field in zip(loops, table.fields, strict=False):
-        loop.append(field.value)
-    for name in cte.args.get("key_expressions") or ():  # DuckDB's USING KEY
-        if table.rows:
-            inner = Scope(context, scope, alias.name, rows=table.rows)
-            inner.use("rows", required_column(table, name, scope).value, name)
-    if context.dialect.renames_duplicates:
-        table = without_duplicates(table, context.dialect)
-    scope.ctes[key] = table
-    return table

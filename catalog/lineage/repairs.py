@@ -70,6 +70,10 @@ def _escape(tokens: Tokens, at: int) -> None:
         tokens.replace(at, at + 1, "||")
 
 
+def _pivot_longer(tokens: Tokens, at: int) -> None:
+    tokens.list[at].token_type = T.UNPIVOT
+
+
 def _numbering_column(tokens: Tokens, at: int) -> None:
     if tokens.word(at - 1) == "for":
         tokens.replace(at - 1, at + 1, "int")
@@ -222,6 +226,7 @@ _REFUSED: Repairs = {
     "offset": _offset,
     "[": _constant_subscript,
     "using": _using,
+    "pivot_longer": _pivot_longer,
     "escape": _escape,
     "window": _time_window,
     "approximate": _approximate,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 from sqlglot import exp
 
 from catalog.artifacts.lineage import ColumnRef, Problem, Step
@@ -37,6 +38,9 @@ class Context(Struct, eq=False):
         """A string is a name that the warehouse supplies, as if unquoted."""
         spelling = self.dialect.spelling(name, False) if isinstance(name, str) else self.spelling(name)
         return Field(spelling, self.dialect.key(spelling), value)
+
+    def made_up_field(self, name: str, value: Value) -> Field:
+        return replace(self.field(name, value), named=False)
 
     def require(self, value: Value) -> None:
         """The SQL names this column, so it would fail without it."""
@@ -108,6 +112,10 @@ class Scope(Struct, eq=False):
 
     def step(self, node: exp.Expr, last: exp.Expr | None = None) -> Step:
         return self.context.text.step(self.label, node, last)
+
+    def quote(self, node: exp.Expr) -> str:
+        """For a message."""
+        return f"`{' '.join(self.step(node).sql.split())[:60]}`"
 
     def stepped(self, value: Value, node: exp.Expr) -> Value:
         return Value(same=(value,), step=self.step(node))

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from sqlglot import exp
 
 from catalog.lineage.dialects import Aliases
-from catalog.lineage.names import row_of
 from catalog.lineage.scope import Scope
 from catalog.lineage.values import Field, Table, Value, opaque, unknown
 
@@ -39,13 +38,15 @@ def combine(node: exp.SetOperation, scope: Scope, on_anchor: Callable[[Table], N
         if operation.args.get("distinct") or not isinstance(operation, exp.Union):
             compared = len(branches)
     scope.rows.inputs += [branch.rows for branch in branches if branch.rows]
+    for branch in branches:
+        context.need_all_columns(branch, node.key.upper())
     for branch in branches[:compared]:
-        scope.use("rows", row_of(branch, scope), node)
+        scope.use("rows", Value([field.value for field in branch.fields]), node)
     table = Table([Field(f.name, f.key, _either(values), f.named) for f, values in columns], scope.rows)
-    for branch in branches[1:] if context.dialect.name == "duckdb" else ():  # ORDER BY sees every name
-        scope.aliases |= {its.key: ours for its, ours in zip(branch.fields, table.fields, strict=False)}
-    scope.aliases = {key: field for key, field in scope.aliases.items() if not table.find(key)}
-    scope.precedence = Aliases.AFTER_COLUMNS
+    if context.dialect.name == "duckdb":  # where ORDER BY also sees the names that later branches give
+        pairs = (pair for branch in branches for pair in zip(branch.fields, table.fields, strict=False))
+        scope.aliases = {theirs.key: ours for theirs, ours in pairs if not table.find(theirs.key)}
+        scope.precedence = Aliases.AFTER_COLUMNS
     if opening := next((opening for branch in branches for opening in branch.openings), None):
         table.openings = [opaque(opening.what, opening.line, unknown())]
     return table
@@ -64,13 +65,10 @@ def _by_position(
     operation: exp.Expr, columns: list[Column], first: Table, branch: Table, scope: Scope
 ) -> list[Value | None]:
     context = scope.context
-    if first.openings or branch.openings:
-        context.need_all_columns(first, operation.key.upper())
-        context.need_all_columns(branch, operation.key.upper())
-        if len(branch.fields) != len(columns):
+    if len(branch.fields) != len(columns):
+        if first.openings or branch.openings:
             return [unknown()] * len(columns)
-    elif len(branch.fields) != len(columns):
-        reason = f"{operation.key.upper()} has {len(columns)} columns on one side, {len(branch.fields)} on the other"
+        reason = f"this has {len(columns)} columns on one side and {len(branch.fields)} on the other"
         return [context.problem(reason, operation.expression)] * len(columns)
     # A column that a star carries can't be dropped unless both sides would lose it.
     ours = Counter(values[0].carried for _, values in columns)
@@ -83,7 +81,6 @@ def _by_name(
     operation: exp.SetOperation, columns: list[Column], branch: Table, scope: Scope
 ) -> tuple[list[Column], list[Value | None]]:
     context = scope.context
-    context.need_all_columns(branch, "matching by name")
     ours = {column[0].key: column for column in columns}
     theirs = {field.key: field for field in branch.fields}
     if listed := operation.args.get("on"):

@@ -4,10 +4,12 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from catalog.lineage.expressions import evaluate
-from catalog.lineage.generators import function_table, unnested_value, values_table
 from catalog.lineage.names import find_source, resolve
+from catalog.lineage.row_lists import values_table
 from catalog.lineage.scope import Scope, Source
+from catalog.lineage.table_functions import function_table
 from catalog.lineage.tables import renamed, without_duplicates
+from catalog.lineage.unnesting import unnested_value
 from catalog.lineage.values import Table, Value, opaque
 
 Named = tuple[exp.Expr | None, Source]  # with the name that qualifies its columns, if any does
@@ -19,9 +21,7 @@ def read_source(node: exp.Expr, scope: Scope, outer: Scope) -> Named:
     alias = node.args.get("alias")
     name = alias.this if isinstance(alias, exp.TableAlias) else alias
     inner = node.this if isinstance(node, exp.Lateral | exp.Table | exp.TableFromRows) else node
-    if isinstance(inner, exp.Query | exp.Values) or (
-        isinstance(node, exp.Lateral) and isinstance(inner, exp.Pivot)
-    ):
+    if isinstance(inner, exp.Query | exp.Values):
         is_lateral = isinstance(node, exp.Lateral) or context.dialect.implicit_lateral
         around = (scope if is_lateral else outer).child(name.name if name else None)
         if isinstance(inner, exp.Values):
@@ -51,14 +51,13 @@ def read_source(node: exp.Expr, scope: Scope, outer: Scope) -> Named:
 def _yields_values(node: exp.Unnest, alias: exp.Expr | None, scope: Scope) -> bool:
     """Redshift also has the standard form, in which the alias names a table."""
     dialect = scope.context.dialect
-    is_standard = (
-        alias and alias.this and alias.args.get("columns") and alias.name != alias.args["columns"][0].name
-    )
+    columns = alias.args.get("columns") if alias else None
+    is_standard = alias and columns and alias.name not in ("", columns[0].name)
     return dialect.unnest == "value" or (dialect.implicit_unnest and not is_standard)
 
 
 def _aliased(table: Table, alias: exp.Expr | None, scope: Scope) -> Table:
-    table = renamed(table, alias.args.get("columns") or () if alias else (), scope)
+    table = renamed(table, alias.columns, scope) if isinstance(alias, exp.TableAlias) else table
     dialect = scope.context.dialect
     return without_duplicates(table, dialect) if dialect.renames_duplicates else table
 

@@ -67,8 +67,15 @@ def without(table: Table, names: list[exp.Expr], scope: Scope) -> Table:
             scope.context.require(field.value)
             dropped.add(field)
         keys.add(key)
+        if owner is not table and _is_merged(key, table, scope) and not dropped.isdisjoint(table.find(key)):
+            scope.context.unsupported("excluding one side of a USING column", name)
     openings = [replace(opening, excluded=opening.excluded | keys) for opening in table.openings]
     return Table([field for field in table.fields if field not in dropped], openings=openings)
+
+
+def _is_merged(key: str, table: Table, scope: Scope) -> bool:
+    sides = sum(len(source.table.find(key)) for sources in scope.sources.values() for source in sources)
+    return table is scope.table and sides > len(table.find(key))
 
 
 def _qualified(node: exp.Column, scope: Scope) -> Table:
@@ -84,7 +91,7 @@ def _fields_of(value: Value, node: exp.Expr, scope: Scope) -> Table:
     step = scope.step(node)
     fields = struct_fields(value, scope.context.dialect)
     if not fields:
-        return Table(openings=[opaque(f"`{step.sql}`", step.line, Value([value], step=step))])
+        return Table(openings=[opaque(scope.quote(node), step.line, Value([value], step=step))])
     return Table([replace(field, value=Value(same=[field.value], step=step)) for field in fields])
 
 

@@ -24,6 +24,8 @@ def summarize(table: Table, context: Context) -> NodeLineage:
             indirect.update(
                 {IndirectUse(s.node, s.column, use.role, sql, line, s.relation): None for s in sources}
             )
+    if not context.problems and any(column.kind == "unknown" for column in columns.values()):
+        context.problem("some columns could not be traced", None)
     reported = {source for column in columns.values() for source in column.sources}
     reported.update(ColumnRef(use.node, use.column, use.relation) for use in indirect)
     return NodeLineage(

@@ -35,8 +35,7 @@ def renamed(table: Table, names: Sequence[exp.Expr], scope: Scope) -> Table:
 
 def without_duplicates(table: Table, dialect: Dialect) -> Table:
     """A repeated name gets a number, as in DuckDB: `id`, `id_1`."""
-    table.find("")
-    if table.index is None or len(table.index) == len(table.fields):
+    if len({field.key for field in table.fields}) == len(table.fields):
         return table
     counts: dict[str, int] = {}
     fields = []

@@ -51,6 +51,7 @@ class Field(Struct, eq=False):
     key: str  # as it is looked up
     value: Value
     named: bool = True  # False when the warehouse makes the name up
+    former_key: str | None = None  # in `range(3) as n`, DuckDB's column `n` still answers to `range`
 
 
 class Use(Struct, eq=False):
@@ -89,12 +90,17 @@ class Table(Struct, eq=False):
 
     def find(self, key: str) -> Sequence[Field]:
         if self.index is None:
-            self.index = {field.key: [field] for field in self.fields}
-            if len(self.index) < len(self.fields):
-                self.index = {}
-                for field in self.fields:
-                    self.index.setdefault(field.key, []).append(field)
+            self.index = {field.former_key: [field] for field in self.fields if field.former_key}
+            self.index.update(self.by_key())
         return self.index.get(key) or [o.learnt[key] for o in self.open_to(key) if key in o.learnt]
+
+    def by_key(self) -> dict[str, list[Field]]:
+        groups = {field.key: [field] for field in self.fields}
+        if len(groups) < len(self.fields):
+            groups = {key: [] for key in groups}
+            for field in self.fields:
+                groups[field.key].append(field)
+        return groups
 
     def open_to(self, key: str) -> list[Opening]:
         return [opening for opening in self.openings if key not in opening.excluded]

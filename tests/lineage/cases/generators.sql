@@ -257,3 +257,7 @@ select s.value, j.k from events cross apply string_split(kind, ',') s outer appl
 -- clickhouse
 select tag, scores from posts array join tags as tag
 => tag: tags; scores
+
+-- duckdb
+select *, i.sku, range as m from carts, unnest(items) as i, range(cart_id) n
+=> cart_id; buyer; items; i: items; n: cart_id; sku: items; m: cart_id

@@ -65,8 +65,8 @@ select d::date as on_day from t, generate_series(current_date, current_date + a,
 => on_day: a
 
 -- postgres
-select date.date, now from t, generate_series(a, b) as date, now()
-=> date: a b; now:
+select date.date, x.k from t, generate_series(a, b) as date, fetch_rates(1) x
+=> date: a b; k: fetch_rates(1).k
 
 -- postgres
 select row_to_json(x.*) as j, (x).z from (select a, b + c as z from t) x

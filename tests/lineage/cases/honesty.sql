@@ -149,3 +149,14 @@ select a from t; select b from t
 with gone as (delete from t returning a) select a from gone
 => a:
 !! DELETE is not traced
+
+-- duckdb
+select k, a from (from other.one union all by name from t)
+=> k:; a
+!! UNION needs them
+
+-- duckdb
+select * exclude (t.a) from t join u using (a)
+=> b; c; d; e
+~> t.a u.a
+!! one side of a USING column
