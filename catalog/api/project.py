@@ -58,7 +58,7 @@ class Project:
         invocation = self._invoke("list", flags)
         nodes = invocation.manifest.graph_nodes()
         asked = set(invocation.flags.resource_types) - {"default"}
-        kinds = None if "all" in asked else (*_LISTED, *asked)
+        kinds = (*_LISTED, *asked, *(["analysis"] if "all" in asked else []))
         invocation.write("manifest.json", invocation.manifest)
         return [nodes[id_] for id_ in sorted(invocation.choose(kinds))]
 
