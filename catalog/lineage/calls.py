@@ -145,7 +145,7 @@ def _named_struct(nodes: Sequence[exp.Expr], values: list[Value], _: Scope) -> V
 
 
 def _map(nodes: Sequence[exp.Expr], values: list[Value], scope: Scope) -> Value | None:
-    if scope.context.dialect.name in ("spark", "databricks", "hive"):
+    if scope.context.dialect.name in ("databricks", "hive"):
         return map_of(Value(same=values[::2]), Value(same=values[1::2]))
     return _map_from_arrays(nodes, values, scope)
 

@@ -113,7 +113,11 @@ def _sort_key(key: exp.Expr, output: Table, scope: Scope) -> Value:
         return row_of(output, scope)
     if isinstance(key, exp.PositionalColumn):
         key = key.this
-    if isinstance(key, exp.Column) and not key.table and (fields := output.find(scope.context.key(key.this))):
+    # After a union no table is in scope, and some warehouses ignore a qualifier.
+    is_name = isinstance(key, exp.Column) and not (
+        key.table and (scope.sources or scope.table.fields is not output.fields)
+    )
+    if is_name and (fields := output.find(scope.context.key(key.this))):
         alias = scope.aliases.get(fields[0].key)
         value = (alias or only(fields, key.this, scope)).value
         scope.context.require(value)

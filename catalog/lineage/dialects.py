@@ -166,7 +166,7 @@ BIGQUERY = Dialect(
     unpivot_values_first=True,
 )
 SPARK = Dialect(
-    name="spark",
+    name="databricks",  # a superset, with the `column:path` that Spark 4 has too
     pseudo_columns=words(_SESSION + "user _metadata grouping__id"),
     keyword_date_parts=True,
     values_column=("col{}", 1),
@@ -210,13 +210,12 @@ _BY_ADAPTER = {
     **{d.name: d for d in (DUCKDB, POSTGRES, REDSHIFT, ORACLE, MYSQL, SNOWFLAKE, BIGQUERY, SPARK, TRINO)},
     **dict.fromkeys(("alloydb", "greenplum", "timescaledb", "cratedb", "yellowbrick", "netezza"), POSTGRES),
     **dict.fromkeys(("mariadb", "mysql5", "oceanbase", "oceanbase_mysql", "obmysql", "tidb"), MYSQL),
-    **dict.fromkeys(("glue", "fabricspark", "spark_livy"), SPARK),
+    **dict.fromkeys(("spark", "glue", "fabricspark", "spark_livy"), SPARK),
     **dict.fromkeys(("tsql", "sqlserver", "synapse"), TSQL),
     **{name: replace(POSTGRES, name=name) for name in ("materialize", "risingwave")},
     **{name: replace(TRINO, name=name) for name in ("athena", "presto")},
-    **{name: replace(SPARK, name=name) for name in ("databricks", "hive")},
+    **dict.fromkeys(("hive", "impala"), replace(SPARK, name="hive")),
     "oceanbase_oracle": ORACLE,
-    "impala": replace(SPARK, name="hive"),
     "vertica": replace(POSTGRES, folds=None, case_sensitive=False, select_aliases=Aliases.AFTER_COLUMNS),
     "singlestore": replace(MYSQL, name="singlestore"),
     "starrocks": _STARROCKS,

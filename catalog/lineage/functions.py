@@ -53,11 +53,10 @@ _KEYWORD_ARGUMENTS = {
     "tsql": _UNIT_FIRST
     | {(name, 2): 0 for name in ("datepart", "datename", "datetrunc")}
     | {("datediff_big", 3): 0, ("date_bucket", 3): 0, ("date_bucket", 4): 0},
-    "spark": _UNIT_FIRST | {("date_add", 3): 0, ("date_diff", 3): 0},
+    "databricks": _UNIT_FIRST | {("date_add", 3): 0, ("date_diff", 3): 0},
     "clickhouse": _UNIT_FIRST | {("date_add", 3): 0, ("date_sub", 3): 0, ("date_diff", 3): 0},
 }
 _KEYWORD_ARGUMENTS |= {
-    "databricks": _KEYWORD_ARGUMENTS["spark"],
     "fabric": _KEYWORD_ARGUMENTS["tsql"],
     **dict.fromkeys(("starrocks", "doris", "singlestore"), _KEYWORD_ARGUMENTS["mysql"]),
 }
@@ -123,7 +122,7 @@ _TABLE_FUNCTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         "split_to_table": ("seq", "index", "value"),
         "strtok_split_to_table": ("seq", "index", "value"),
     },
-    "spark": {"range": ("id",), "variant_explode": ("pos", "key", "value")},
+    "databricks": {"range": ("id",), "variant_explode": ("pos", "key", "value")},
     "trino": {"sequence": ("sequential_number",)},
     "tsql": {"string_split": ("value",), "openjson": ("key", "value", "type"), "generate_series": ("value",)},
     "clickhouse": {"numbers": ("number",)},
@@ -131,7 +130,7 @@ _TABLE_FUNCTIONS: dict[str, dict[str, tuple[str, ...]]] = {
         words("xmlsequence odcinumberlist odcivarchar2list odcidatelist"), ("column_value",)
     ),
 }
-_TABLE_FUNCTIONS |= {"databricks": _TABLE_FUNCTIONS["spark"], "fabric": _TABLE_FUNCTIONS["tsql"]}
+_TABLE_FUNCTIONS |= {"fabric": _TABLE_FUNCTIONS["tsql"]}
 EXPLODERS = words("""
     unnest unlist explode explode_outer posexplode posexplode_outer inline inline_outer stack json_tuple
     parse_url_tuple arrayjoin

@@ -108,8 +108,9 @@ def _join(join: exp.Join, scope: Scope, outer: Scope) -> None:
     before = scope.table, dict(scope.sources) if only_filters else scope.sources
     pairs = _shared_columns(join, scope, item.table)
     _add(scope, item, _merged(join, scope, item.table, pairs) if pairs else None)
-    for condition in filter(None, map(join.args.get, ("match_condition", "on"))):
-        add_predicate("join", condition, scope)
+    for condition in join.iter_expressions():
+        if condition.arg_key not in ("this", "using", "pivots"):
+            add_predicate("join", condition, scope)
     if only_filters:
         scope.table, scope.sources = (item.table, item.sources) if join.side == "RIGHT" else before
 

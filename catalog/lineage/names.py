@@ -57,9 +57,8 @@ def search(path: Path, scope: Scope) -> tuple[Found | None, list[Opening]]:
     """The nearest known meaning, and the unlisted columns nearer still that the name could be among."""
     dialect = scope.context.dialect
     key = scope.context.key(path[0])
-    length = len(path)
-    is_bare = length == 1
-    if length == 2 and len(sources := scope.sources.get(key, ())) == 1:  # most names: worth a short cut
+    is_bare = len(path) == 1
+    if len(path) == 2 and len(sources := scope.sources.get(key, [])) == 1:  # most names: worth a short cut
         table = sources[0].table
         if table.element is None and len(fields := table.find(scope.context.key(path[-1]))) == 1:
             return (fields[0], ()), []
@@ -83,6 +82,9 @@ def search(path: Path, scope: Scope) -> tuple[Found | None, list[Opening]]:
             return (alias, path[1:]), doubts
         if is_bare and dialect.whole_rows == "after columns" and key in level.sources:
             return (_whole_row(path[0], level), ()), _besides(doubts, level.sources[key])
+    if key == "alias" and not is_bare and (alias := scope.aliases.get(scope.context.key(path[1]))):
+        scope.aggregates += alias.value in scope.aggregated
+        return (alias, path[2:]), []  # DuckDB's way past a column of the same name
     if is_bare and dialect.whole_rows == "last":
         for level in scope.chain():
             if key in level.sources:

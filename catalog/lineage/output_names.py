@@ -30,9 +30,9 @@ def _implied_name(node: exp.Expr, scope: Scope) -> exp.Expr | str | None:
         if isinstance(last, exp.Identifier) or dialect.unnamed_column != "function":
             return last if isinstance(last, exp.Identifier) else None
         return _implied_name(last, scope)
-    if dialect.name in ("spark", "databricks") and isinstance(node, exp.Cast):
+    if dialect.name == "databricks" and isinstance(node, exp.Cast):
         return _implied_name(node.this, scope)
-    if dialect.name in ("spark", "databricks") and node.args.get("variant_extract"):
+    if dialect.name == "databricks" and node.args.get("variant_extract"):
         return str(node.expression.expressions[-1].this)
     if dialect.unnamed_column != "function":
         return None

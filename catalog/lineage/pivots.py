@@ -26,16 +26,20 @@ def _pivot(pivot: exp.Pivot, scope: Scope) -> Table:
     subjects = [heading.this if isinstance(heading, exp.In) else heading for heading in headings]
     chooser = [evaluate(subject, scope) for subject in subjects]
     cells = [Value([evaluate(each, scope), *chooser], step=scope.step(each)) for each in aggregates]
-    cells = cells or [Value(chooser, strength=Strength.AGGREGATE)]  # DuckDB counts by default
+    cells = cells or [Value(chooser, strength=Strength.AGGREGATE)] * bool(
+        headings
+    )  # DuckDB counts by default
     if group := pivot.args.get("group"):
         kept = [required_column(scope.table, key.this, scope) for key in group.expressions]
         steps = [scope.step(key) for key in group.expressions]
-    else:
+    elif subjects:
         context.need_all_columns(scope.table, "PIVOT")
-        kept = _unmentioned([*subjects, *aggregates], scope).fields
-        steps = [scope.step((subjects or aggregates or [pivot.this])[0])] * len(kept)
+        kept = _without(_mentioned([*subjects, *aggregates], scope), scope).fields
+        steps = [scope.step(subjects[0])] * len(kept)
+    else:
+        kept, steps = [], []
     scope.rows.uses += [Use("group", field.value, step) for field, step in zip(kept, steps, strict=True)]
-    suffixes = _aggregate_names(aggregates, scope)
+    suffixes = _aggregate_names(aggregates, bool(headings), scope)
     if not all(map(_lists_values, headings)):
         for heading in headings:
             if query := heading.find(exp.Query):
@@ -44,7 +48,7 @@ def _pivot(pivot: exp.Pivot, scope: Scope) -> Table:
     fields = list(kept)
     for values in itertools.product(*(heading.expressions for heading in headings)):
         label = "_".join(_value_name(value, bool(suffixes[0]), scope) for value in values)
-        for cell, suffix in zip(cells, suffixes, strict=True):
+        for cell, suffix in zip(cells, suffixes, strict=False):
             pieces = (suffix, label) if context.dialect.pivot_names == "prefixed" else (label, suffix)
             name = context.dialect.spelling("_".join(filter(None, pieces)), True)
             fields.append(Field(name, context.dialect.key(name), cell))
@@ -68,9 +72,9 @@ def _from_data(cells: list[Value], suffixes: list[str], pivot: exp.Pivot, scope:
     return Opening("a PIVOT without a list of values", scope.context.text.line(pivot), column)
 
 
-def _aggregate_names(aggregates: Sequence[exp.Expr], scope: Scope) -> list[str]:
+def _aggregate_names(aggregates: Sequence[exp.Expr], has_headings: bool, scope: Scope) -> list[str]:
     context = scope.context
-    if len(aggregates) > 1:
+    if len(aggregates) > 1 or (aggregates and not has_headings):
         return [context.spelling(a.args["alias"]) if a.alias else scope.step(a).sql for a in aggregates]
     is_named = aggregates and aggregates[0].alias and context.dialect.pivot_names != "suffixed if several"
     return [context.spelling(aggregates[0].args["alias"]) if is_named else ""]
@@ -146,10 +150,6 @@ def _mentioned(nodes: Sequence[exp.Expr], scope: Scope) -> set[str]:
     columns = [column for node in nodes for column in node.find_all(exp.Column)]
     paths = [[scope.context.key(part) for part in column.parts] for column in columns]
     return {path[len(path) > 1 and path[0] in scope.sources] for path in paths}
-
-
-def _unmentioned(nodes: Sequence[exp.Expr], scope: Scope) -> Table:
-    return _without(_mentioned(nodes, scope), scope)
 
 
 def _without(keys: set[str], scope: Scope) -> Table:

@@ -17,7 +17,7 @@ from catalog.lineage.stars import STAR_FILTERS, expand_star, is_star, matched_co
 from catalog.lineage.table_functions import generated_columns
 from catalog.lineage.tables import renamed
 from catalog.lineage.unnesting import unnested_struct
-from catalog.lineage.values import Field, Table, opaque
+from catalog.lineage.values import Field, Table, Value, opaque
 
 _ALIASES = (exp.Alias, exp.Aliases)
 Items = dict[Field, exp.Expr]  # the item of the select list that each column came from
@@ -101,9 +101,9 @@ def _repeated(item: exp.Expr, call: exp.Columns, scope: Scope) -> Table:
     matched, fields = matched_columns(call, scope), []
     for scope.each, column in enumerate(matched.fields):
         value = evaluate(item, scope)
-        field = Field(
-            column.name, column.key, value if item.unalias() is call else scope.stepped(value, item)
-        )
+        if item.unalias() is not call:
+            value = Value(same=[value], step=scope.step(item), carried=column.value.carried)
+        field = Field(column.name, column.key, value)
         fields.append(_templated(item, call.this, field, scope) if isinstance(item, exp.Alias) else field)
     scope.each = None
     return Table(fields, openings=matched.openings)

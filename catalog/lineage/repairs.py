@@ -26,6 +26,8 @@ def repair_misread(tokens: Tokens, sql: str, dialect: str) -> None:
         repairs["ordinality"] = _numbering_column
     if re.search(r"[)\]]\s*\.", sql):
         repairs["."] = _method_call
+    if re.search(r"\[\s*:", sql):
+        repairs[":"] = _open_slice
     _apply(repairs, tokens)
 
 
@@ -72,6 +74,17 @@ def _escape(tokens: Tokens, at: int) -> None:
 
 def _pivot_longer(tokens: Tokens, at: int) -> None:
     tokens.list[at].token_type = T.UNPIVOT
+
+
+def _open_slice(tokens: Tokens, at: int) -> None:
+    """In `items[:n]` sqlglot sees a parameter `:n`."""
+    if tokens.word(at - 1) == "[":
+        tokens.insert(at, "1")
+
+
+def _plural_value(tokens: Tokens, at: int) -> None:
+    if [tokens.word(at - 3), tokens.word(at - 2)] == ["into", "name"]:
+        tokens.replace(at, at + 1, "value")
 
 
 def _numbering_column(tokens: Tokens, at: int) -> None:
@@ -216,16 +229,14 @@ _MISREAD: dict[str, Repairs] = {
     "snowflake": _each(("identifier", "table"), _name_in_string),
     "bigquery": {"|>": _pipe},
     **{name: _each(("search", "cycle"), _search_or_cycle) for name in ("postgres", "oracle")},
-    **{
-        name: {"identifier": _name_in_string, "table": _table_command, "|>": _pipe}
-        for name in ("spark", "databricks")
-    },
+    "databricks": {"identifier": _name_in_string, "table": _table_command, "|>": _pipe},
 }
 _REFUSED: Repairs = {
     "nth_value": _nth_value,
     "offset": _offset,
     "[": _constant_subscript,
     "using": _using,
+    "values": _plural_value,
     "pivot_longer": _pivot_longer,
     "escape": _escape,
     "window": _time_window,

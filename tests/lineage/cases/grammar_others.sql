@@ -280,3 +280,24 @@ from t select a, c where b in (from u select d)
 select x from (select a from t) w (x) where x in [1, 2]
 => x: a
 ~> a
+
+-- duckdb postgres
+select scores[:post_id] as x from posts
+=> x: scores post_id
+
+-- duckdb
+select b + 1 as a, alias.a * 2 as x from t
+=> a: b; x: b
+
+-- duckdb
+select t.a from t union all select d from u order by t.a limit 1
+=> a: a d
+~> a d
+
+-- duckdb
+pivot sales using sum(units)
+=> sum(units): units
+
+-- duckdb
+select x from (pivot_longer t on (a, b) into name n values x, y)
+=> x: a

@@ -67,7 +67,7 @@ select payload #>> array[kind] as x, payload ? kind as y, payload @> '{}' as z, 
 select payload.k.l as x from events
 => x: payload
 
--- snowflake databricks
+-- snowflake databricks spark
 select payload:kind.event_id::string as x, payload:l[0].k as y from events
 => x: payload; y: payload
 
