@@ -1,6 +1,7 @@
 """The `catalog` command. Commands parse flags, call the API and print; they import it only when run."""
 
 import gc
+import sys
 
 import click
 
@@ -24,5 +25,7 @@ for module in (docs, building, reading, housekeeping):
 
 def main() -> None:
     # A command allocates millions of long-lived objects and almost no cycles: collect rarely.
-    gc.set_threshold(500_000, 50, 100)
+    gc.set_threshold(2_000_000, 50, 100)
+    for stream in (sys.stdout, sys.stderr):  # a name that the terminal can't show mustn't stop a run
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     cli(prog_name="catalog")

@@ -1,34 +1,34 @@
-"""Reading a seed's CSV file as people save it, and typing its columns without changing a value."""
+"""Reading a seed's CSV file as people save it."""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Collection, Sequence
-from datetime import UTC, datetime
-from decimal import Decimal
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from catalog.artifacts.nodes import Node
+from catalog.engine.seed_spellings import Respelling, date_readings, plain_dates, plain_numbers
+from catalog.engine.seed_types import NULLS, distinct, inferred
 from catalog.errors import CatalogError
+from catalog.events import Event
 from catalog.warehouses.seeds import Seed, SeedColumn
 
 if TYPE_CHECKING:
     from catalog.engine.runtime import Runtime
 
 _DELIMITERS = ",;\t|"
-_NULLS = frozenset({"", "null", "NULL", "Null"})
-# No leading zero or plus sign: `007` and `+4912345` are codes.
-_INTEGER = re.compile(r"-?(?:0|[1-9][0-9]*)")
-_NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
-_DECIMAL_COMMA = re.compile(r"-?[0-9]+(?:,[0-9]+)?")
-_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}(?:,[0-9]{3})?")
-_DATE = r"([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})"
-# The spellings that dbt reads as times. A column that mixes them is text there, so it is here.
-_DATES = re.compile(_DATE)
-_SPACED_TIMES = re.compile(rf"{_DATE} ([0-9]{{1,2}}):([0-9]{{1,2}}):([0-9]{{1,2}})")
-_ISO_TIMES = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:]+(?:\.[0-9]{1,6}0*)?(?:Z|[-+][0-9:]+)?")
+_DATE_TYPE = re.compile("date|timestamp", re.IGNORECASE)
+_NUMBER_TYPE = re.compile("(big|small)?int|num|dec|float|double|real", re.IGNORECASE)
 
 Row = tuple[int, list[str]]  # with its line
+
+
+@dataclass(frozen=True)
+class SeedSettings:
+    delimiter: str | None = None
+    column_types: Mapping[str, str] = field(default_factory=dict)  # by lower-case name
+    date_format: str | None = None
 
 
 def read_seed_of(runtime: "Runtime", node: Node) -> Seed:
@@ -44,19 +44,27 @@ def read_seed_of(runtime: "Runtime", node: Node) -> Seed:
         ) from None
     except LookupError:
         raise CatalogError(f"there is no encoding named '{encoding}'", path) from None
+    settings = SeedSettings(
+        config["delimiter"] if "delimiter" in node.unrendered_config else None,
+        {name.lower(): str(kind) for name, kind in config["column_types"].items()},
+        config.get("date_format") or config["meta"].get("date_format"),
+    )
     try:
-        return read_seed(
-            text, node.unrendered_config.get("delimiter") and config["delimiter"], config["column_types"]
-        )
+        return read_seed(text, settings, lambda note: runtime.report(Event(f"{path}: {note}")))
     except CatalogError as error:
         raise error.at(path) from None
 
 
-def read_seed(text: str, delimiter: str | None = None, typed_by_user: Collection[str] = ()) -> Seed:
+def read_seed(
+    text: str, settings: SeedSettings = SeedSettings(), note: Callable[[str], object] = str
+) -> Seed:
+    delimiter = settings.delimiter
     if hint := re.match(r"sep=(.)\r?\n", text):  # Excel's own
         text, delimiter = "\n" + text[hint.end() :], hint[1]
     delimiter = delimiter or _delimiter_of(text)
     (line, header), *body = _table(_rows(text, delimiter))
+    if len(header) > 1 and all(name.startswith(" ") for name in header[1:]):  # typed by hand: `id, name`
+        (line, header), *body = _table(_rows(text, delimiter, padded=True))
     names = [name.strip() for name in header]
     while len(names) > 1 and not names[-1] and not any("".join(row[len(names) - 1 :]) for _, row in body):
         names.pop()  # columns that a spreadsheet kept though they are empty
@@ -65,22 +73,44 @@ def read_seed(text: str, delimiter: str | None = None, typed_by_user: Collection
     for line, row in body:
         if len(row) < len(names) or "".join(row[len(names) :]):
             raise CatalogError(f"this row has {len(row)} values, and the header has {len(names)}", line=line)
-    verbatim = {name.lower() for name in typed_by_user}
     columns = []
     for index, name in enumerate(names):
-        values = [None if (value := row[index]) in _NULLS else value for _, row in body]
-        if name.lower() in verbatim:
-            columns.append(SeedColumn(name, "text", values))
-        else:
-            columns.append(_typed(name, values, decimal_commas=delimiter == ";"))
+        values = [None if (value := row[index]) in NULLS else value for _, row in body]
+        columns.append(_column(name, values, settings, delimiter, note))
     return Seed(columns)
 
 
-def _rows(text: str, delimiter: str) -> list[Row]:
+def _column(
+    name: str, values: list[str | None], settings: SeedSettings, delimiter: str, note: Callable[[str], object]
+) -> SeedColumn:
+    declared = settings.column_types.get(name.lower())
+    column = SeedColumn(name, "text", values) if declared else inferred(name, values)
+    if column.type != "text" or not (texts := distinct(values)):
+        return column
+    plain: Respelling | None = None
+    if not declared or _NUMBER_TYPE.match(declared):
+        plain = plain_numbers(texts, commas_are_free=delimiter != ",")
+    if not plain and (_DATE_TYPE.match(declared) if declared else settings.date_format):
+        plain = plain_dates(name, texts, settings.date_format)
+    if plain:
+        respelt = [value and plain.get(value.strip()) for value in values]
+        return SeedColumn(name, "text", respelt) if declared else inferred(name, respelt)
+    # dbt leaves such dates as text, and its projects' models parse them: they can't just become dates.
+    if not declared and (formats := date_readings(texts)):
+        choices = " or ".join(f"'{spelling}'" for spelling in formats)
+        note(
+            f"'{name}' stays text, as in dbt. To load it as dates, set the seed's `date_format` to {choices}."
+        )
+    return column
+
+
+def _rows(text: str, delimiter: str, *, padded: bool = False) -> list[Row]:
     if len(delimiter) != 1:
         raise CatalogError(f"a delimiter is one character, unlike '{delimiter}'")
     csv.field_size_limit(max(csv.field_size_limit(), min(len(text), 2**31 - 1)))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=padded
+    )
     rows: list[Row] = []
     line = 1
     try:
@@ -132,64 +162,3 @@ def _table(rows: list[Row]) -> list[Row]:
         return [(line, row or [""]) for line, row in rows[start : filled[-1] + 1]]
     # Bare delimiters between rows are a row of nulls, as in dbt. After the last, a spreadsheet left them.
     return [(line, row) for line, row in rows[start : filled[-1] + 1] if len(row) > 1 or "".join(row).strip()]
-
-
-def _typed(name: str, values: list[str | None], *, decimal_commas: bool) -> SeedColumn:
-    """The type that dbt infers, unless a value would change on the way in."""
-    texts = {value.strip() for value in set(values) if value is not None} - _NULLS
-
-    def column(kind: str, spell: Callable[[str], str] | None = None, scale: int = 0) -> SeedColumn:
-        spelt = {text: spell(text) if spell else text for text in texts}
-        plain = [None if value is None else spelt.get(value.strip()) for value in values]
-        return SeedColumn(name, kind, plain, scale)  # type: ignore[arg-type]
-
-    def all_match(pattern: re.Pattern[str]) -> bool:
-        return all(map(pattern.fullmatch, texts))
-
-    try:
-        if all_match(_INTEGER):
-            return column(_whole_type(list(map(int, texts))))
-        if all_match(_NUMBER):
-            kind, scale = _number_type(list(map(Decimal, texts)))
-            return column(
-                kind, lambda text: f"{Decimal(text):f}" if scale else str(int(Decimal(text))), scale
-            )
-        if decimal_commas and all_match(_DECIMAL_COMMA) and not all_match(_THOUSANDS):
-            dotted = _typed(
-                name, [value and value.replace(",", ".") for value in values], decimal_commas=False
-            )
-            return dotted if dotted.type != "text" else SeedColumn(name, "text", values)
-        if all_match(_DATES):
-            return column("date", lambda text: str(_moment(text).date()))
-        if all_match(_SPACED_TIMES) or all_match(_ISO_TIMES):
-            return column("timestamp", lambda text: str(_moment(text)))
-    except ValueError:  # 2024-02-30, or more digits than any number holds
-        pass
-    if all(text.lower() in ("true", "false") for text in texts):
-        return column("boolean", str.lower)
-    return SeedColumn(name, "text", values)
-
-
-def _whole_type(numbers: Sequence[int]) -> str:
-    bits = max((max(number, -number - 1).bit_length() for number in numbers), default=0)
-    if bits > 126:
-        raise ValueError
-    return "integer" if bits < 32 else "bigint" if bits < 64 else "decimal"
-
-
-def _number_type(numbers: Sequence[Decimal]) -> tuple[str, int]:
-    scale = max(len(f"{number:f}".partition(".")[2].rstrip("0")) for number in numbers)
-    if scale == 0:
-        return _whole_type(list(map(int, numbers))), 0
-    if all(Decimal(repr(float(number))) == number for number in numbers):
-        return "float", scale
-    if scale + max(number.adjusted() + 1 for number in numbers) > 38 or scale > 38:
-        raise ValueError
-    return "decimal", scale
-
-
-def _moment(text: str) -> datetime:
-    if "T" not in text:
-        return datetime(*map(int, re.findall("[0-9]+", text)))  # type: ignore[arg-type]
-    moment = datetime.fromisoformat(text)
-    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment

@@ -100,14 +100,14 @@ def changed(value: str, manifest: Manifest, earlier: Manifest) -> Callable[[Grap
     raise CatalogError(f"`state:` takes one of {choices}, not '{value}'")
 
 
+def _text(code: str) -> str:
+    return code.replace("\r\n", "\n").strip()
+
+
 def _body(node: GraphNode) -> str | None:
     if not isinstance(node, Node) or node.test_metadata:  # a generic test's id holds its arguments
         return None
-    return (
-        node.checksum.checksum
-        if node.resource_type == "seed"
-        else node.raw_code.replace("\r\n", "\n").strip()
-    )
+    return node.checksum.checksum if node.resource_type == "seed" else _text(node.raw_code)
 
 
 def _config_differs(old: GraphNode, new: GraphNode, counts: Callable[[str], bool]) -> bool:
@@ -154,6 +154,6 @@ def _changed_macros(manifest: Manifest, earlier: Manifest) -> set[str]:
         id_
         for id_, macro in manifest.macros.items()
         if macro.package_name != "dbt"
-        and (id_ not in earlier.macros or earlier.macros[id_].macro_sql != macro.macro_sql)
+        and (id_ not in earlier.macros or _text(earlier.macros[id_].macro_sql) != _text(macro.macro_sql))
     }
     return edited | Dag({id_: m.depends_on.macros for id_, m in manifest.macros.items()}).descendants(edited)

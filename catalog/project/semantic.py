@@ -97,6 +97,11 @@ def _metric(parser: Parser, entry: Entry[MetricEntry]) -> None:
         tags=as_list(written.tags),
         meta=written.meta,
     )
+    if metric.type == "cumulative":
+        parameters = metric.type_params
+        older = {name: parameters[name] for name in ("window", "grain_to_date")}  # once written a level up
+        own = parameters["cumulative_type_params"] or {}
+        parameters["cumulative_type_params"] = older | {"period_agg": "first"} | own
     parser.configure(metric, written.config)
     parser.add(metric, entry)
 

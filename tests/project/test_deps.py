@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from catalog import CatalogError
+from catalog.project.packages.declared import Requirement, digest
 
 
 def package_files(name, version, needs=()):
@@ -119,6 +120,18 @@ def test_git_tarball_and_local(project, hub, tmp_path, monkeypatch):
         )
     assert hub.url not in (project.folder / "package-lock.yml").read_text()
     assert (tmp_path / "near/dbt_project.yml").exists()
+
+
+def test_the_lock_has_dbts_hash():
+    entries = [
+        {"local": "p"},
+        {"git": "https://example.com/g.git", "revision": "v1"},
+        {"package": "a/b", "version": [">=1.0.0"]},
+    ]
+    assert (
+        digest([Requirement(**entry, unrendered=entry) for entry in entries])
+        == "b755f5abb4d0015a90839b2693474e9cc9958335"
+    )
 
 
 def test_an_archive_cannot_write_outside_its_folder(project, hub):

@@ -77,7 +77,9 @@ def digest(requirements: list[Requirement]) -> str:
     texts = []
     for requirement in requirements:
         kind = next(kind for kind in fields if getattr(requirement, kind))
-        entry = {name: getattr(requirement, name) for name in (kind, "name", "unrendered", *fields[kind])}
+        entry = {name: getattr(requirement, name) for name in (kind, "unrendered", *fields[kind])}
+        if requirement.name:
+            entry["name"] = requirement.name
         if kind == "git":
             entry["warn-unpinned"] = requirement.unrendered.get("warn-unpinned")
         texts.append(json.dumps(entry, sort_keys=True, default=str))
