@@ -53,17 +53,10 @@ def add_ordering(query: exp.Expr, output: Table, scope: Scope) -> None:
     """An order matters once a limit meets it, which may be in an outer query."""
     args = query.args
     clauses = [clause for clause in map(args.get, ("order", "sort", "cluster")) if clause]
-    ordering = [
-        Use(
-            "order",
-            _sort_key(key.this if isinstance(key, exp.Ordered) else key, output, scope),
-            scope.step(key),
-        )
-        for clause in clauses
-        for key in clause.expressions
-    ]
+    keys = [key for clause in clauses for key in clause.expressions]
+    ordering = [Use("order", _sort_key(key, output, scope), scope.step(key)) for key in keys]
     for key in args["distribute"].expressions if args.get("distribute") else ():
-        _sort_key(key.this, output, scope)
+        _sort_key(key, output, scope)
     limits = [limit for limit in map(args.get, ("limit", "offset")) if limit and not _is_no_limit(limit)]
     for limit in limits:
         for key in limit.expressions:  # ClickHouse's LIMIT BY
@@ -90,9 +83,8 @@ def _first_item(clause: exp.Expr) -> exp.Expr:
 
 
 def _keys(node: exp.Expr) -> Iterator[exp.Expr]:
-    if isinstance(node, _GROUPINGS) or (
-        isinstance(node, exp.Anonymous) and node.name.lower() in ("rollup", "cube")
-    ):
+    is_nested = isinstance(node, exp.Anonymous) and node.name.lower() in ("rollup", "cube")
+    if is_nested or isinstance(node, _GROUPINGS):
         for child in node.iter_expressions():
             yield from _keys(child)
     else:
@@ -107,7 +99,7 @@ def _numbered(key: exp.Expr, output: Table, scope: Scope) -> Value | None:
 
 def _sort_key(key: exp.Expr, output: Table, scope: Scope) -> Value:
     """A lone name or number means an output column before anything else."""
-    while isinstance(key, exp.Paren | exp.Collate):
+    while isinstance(key, exp.Ordered | exp.Paren | exp.Collate):
         key = key.this
     if isinstance(key, exp.Star) or (isinstance(key, exp.Var) and key.name.lower() == "all"):
         return row_of(output, scope)
@@ -115,7 +107,7 @@ def _sort_key(key: exp.Expr, output: Table, scope: Scope) -> Value:
         key = key.this
     # After a union no table is in scope, and some warehouses ignore a qualifier.
     is_name = isinstance(key, exp.Column) and not (
-        key.table and (scope.sources or scope.table.fields is not output.fields)
+        key.table and isinstance(key.find_ancestor(exp.Query), exp.Select)
     )
     if is_name and (fields := output.find(scope.context.key(key.this))):
         alias = scope.aliases.get(fields[0].key)
@@ -139,8 +131,9 @@ def add_filters(select: exp.Select, output: Table, items: Items, scope: Scope) -
     if group := args.get("group"):
         scope.precedence = dialect.group_aliases
         add_grouping(group, output, items, scope)
-    for name, scope.precedence in (("having", dialect.having_aliases), ("qualify", dialect.qualify_aliases)):
+    for name, precedence in (("having", dialect.having_aliases), ("qualify", dialect.qualify_aliases)):
         if clause := args.get(name):
+            scope.precedence = precedence
             add_predicate("filter", clause.this, scope)
     scope.precedence = dialect.order_aliases
     if distinct := args.get("distinct"):

@@ -89,7 +89,7 @@ def search(path: Path, scope: Scope) -> tuple[Found | None, list[Opening]]:
         for level in scope.chain():
             if key in level.sources:
                 return (_whole_row(path[0], level), ()), _besides(doubts, level.sources[key])
-    return None, [] if _pseudo_column(path, scope) else doubts
+    return None, [] if doubts and not _may_be_column(path[0]) and _pseudo_column(path, scope) else doubts
 
 
 def find_source(path: Path, level: Scope) -> Source | None:
@@ -138,10 +138,9 @@ def learn(opening: Opening, name: exp.Expr, scope: Scope) -> Field:
 def by_position(table: Table, number: int, node: exp.Expr, scope: Scope) -> Field:
     scope.context.need_all_columns(table, "a reference by position")
     if not table.openings and 0 < number <= len(table.fields):
-        for field in (
-            table.fields if number == len(table.fields) else ()
-        ):  # with fewer, there is no such place
-            scope.context.require(field.value)
+        if number == len(table.fields):  # without any one of them, there would be no such place
+            for field in table.fields:
+                scope.context.require(field.value)
         return table.fields[number - 1]
     return scope.context.field(f"${number}", scope.context.problem(f"there is no column {number}", node))
 
@@ -167,7 +166,8 @@ def _qualified(path: Path, level: Scope) -> Found | None:
             name, rest = path[length], path[length + 1 :]
             if fields := source.table.find(level.context.key(name)):
                 return only(fields, name, level), rest
-            if field := _pseudo_column([name], level) or column_of(source.table, name, level):
+            pseudo = None if _may_be_column(name) else _pseudo_column([name], level)
+            if field := pseudo or column_of(source.table, name, level):
                 return field, rest
     return None
 
@@ -207,12 +207,18 @@ def _besides(doubts: list[Opening], sources: list[Source]) -> list[Opening]:
     return [o for o in doubts if o.whole is None or o not in sources[0].table.openings]
 
 
+def _may_be_column(name: exp.Expr) -> bool:
+    """Two pseudo-columns have names that real columns often have too."""
+    if name.name.lower() == "level":
+        return not (name.parent_select and name.parent_select.args.get("connect"))
+    return name.name.lower() == "user"
+
+
 def _pseudo_column(path: Path, scope: Scope) -> Field | None:
     first, last = path[0].name.lower(), path[-1].name.lower()
     is_unquoted = not path[0].args.get("quoted") or first.startswith(("$", "_"))
-    if (is_unquoted and first in scope.context.dialect.pseudo_columns) or (
-        len(path) > 1 and last in _SEQUENCE_VALUES
-    ):
+    is_pseudo = is_unquoted and first in scope.context.dialect.pseudo_columns
+    if is_pseudo or (len(path) > 1 and last in _SEQUENCE_VALUES):
         order = [use.value for use in scope.table.ordering] if first == "rownum" else []
         scope.rows.uses += [Use("rows", value) for value in order]
         return scope.context.field(path[-1], Value(ranked_by=order))

@@ -24,11 +24,9 @@ Items = dict[Field, exp.Expr]  # the item of the select list that each column ca
 
 
 def project(select: exp.Select, scope: Scope) -> tuple[Table, Items]:
-    nodes = select.expressions
-    if len(nodes) == 1 and type(nodes[0]) is exp.Star and not any(nodes[0].args.values()):
-        whole = scope.table
-        if not select.args.get("exclude"):
-            return Table(whole.fields, openings=whole.openings, index=whole.index), {}
+    nodes, excluded = select.expressions, select.args.get("exclude")
+    if len(nodes) == 1 and type(nodes[0]) is exp.Star and not any(nodes[0].args.values()) and not excluded:
+        return Table(scope.table.fields, openings=scope.table.openings, index=scope.table.index), {}
     table, items = Table(), Items()
     for node in nodes:
         before = scope.aggregates
@@ -44,7 +42,7 @@ def project(select: exp.Select, scope: Scope) -> tuple[Table, Items]:
             if not is_plain and isinstance(node, _ALIASES):
                 scope.aliases[field.key] = field
         table.fields += fields
-    return without(table, select.args["exclude"], scope) if select.args.get("exclude") else table, items
+    return without(table, excluded, scope) if excluded else table, items
 
 
 def _single(item: exp.Expr, earlier: list[Field], scope: Scope) -> Field:
@@ -99,7 +97,8 @@ def _repeating_call(node: exp.Expr) -> exp.Columns | None:
 def _repeated(item: exp.Expr, call: exp.Columns, scope: Scope) -> Table:
     """An expression over COLUMNS(...) is one expression for each column that matches."""
     matched, fields = matched_columns(call, scope), []
-    for scope.each, column in enumerate(matched.fields):
+    for at, column in enumerate(matched.fields):
+        scope.each = at
         value = evaluate(item, scope)
         if item.unalias() is not call:
             value = Value(same=[value], step=scope.step(item), carried=column.value.carried)

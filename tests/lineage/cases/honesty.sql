@@ -160,3 +160,7 @@ select * exclude (t.a) from t join u using (a)
 => b; c; d; e
 ~> t.a u.a
 !! one side of a USING column
+
+-- snowflake redshift
+select level, x.user as who from other.one x
+=> level: other.one.level; who: other.one.user
