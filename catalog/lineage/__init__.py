@@ -1,1 +1,1 @@
-"""Column lineage from SQL and the columns of its parents."""
+"""Column lineage from SQL and the columns of its parents. docs/lineage.md maps the modules."""

@@ -10,7 +10,7 @@ from catalog.lineage.expressions import evaluate
 from catalog.lineage.names import required_column
 from catalog.lineage.scope import Scope
 from catalog.lineage.stars import expand_star, is_star, matched_columns
-from catalog.lineage.values import Field, Opening, Strength, Table, Use, Value
+from catalog.lineage.values import Field, Opening, Strength, Table, Use, Value, opaque
 
 
 def apply_pivot(pivot: exp.Pivot, scope: Scope) -> Table:
@@ -113,6 +113,8 @@ def _unpivot(pivot: exp.Pivot, scope: Scope) -> Table:
         entries = pivot.expressions
         labels = [into.this.this] if into else ["name"]
         targets = [t.this for target in into.expressions for t in _members(target)] if into else ["value"]
+    if not entries:
+        return Table(openings=[opaque("UNPIVOT", None, context.problem("UNPIVOT lists no columns", pivot))])
     step = scope.step(entries[0], entries[-1])
     groups: list[list[Value]] = []
     consumed: set[str] = set()

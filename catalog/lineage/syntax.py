@@ -1,5 +1,7 @@
 """SQL to a tree that is faithful to what the author wrote."""
 
+import logging
+
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import ParseError, TokenError
@@ -16,6 +18,9 @@ _MAX_DEPTH = 150
 # It also backtracks, for some nestings exponentially. Honest SQL needs about one node a token.
 _NODES_PER_TOKEN = 200
 _QUERIES = (exp.Query, exp.Pivot, exp.Values)
+
+# What sqlglot would warn of on the terminal becomes a problem of the node instead.
+logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 
 
 def parse(sql: str, dialect: Dialect) -> tuple[exp.Expr, Text]:
