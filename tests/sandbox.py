@@ -52,6 +52,7 @@ class Sandbox:
         return self.write({"dbt_project.yml": self.settings})
 
     def use_targets(self, **outputs):
+        self.output = outputs.get("dev")
         return self.write({"profiles.yml": {"shop": {"target": "dev", "outputs": outputs}}})
 
     def package(self, name, files, **settings):
@@ -86,11 +87,25 @@ class Sandbox:
     def nodes(self, **flags):
         return {node.name: node for node in self.api.parse(**flags).graph_nodes().values()}
 
+    def warehouse(self):
+        flags = Flags(project_dir=str(self.folder), profiles_dir=str(self.folder))
+        return open_workspace(flags, ignore).warehouse
+
+    def select(self, items):
+        """A query of no table, as this warehouse spells it."""
+        return self.warehouse().statements.select_values([items])
+
+    def relations(self):
+        """The names in the target's schema."""
+        warehouse = self.warehouse()
+        with warehouse.opened("read"):
+            return sorted(
+                each.name.lower() for each in warehouse.list_relations(None, warehouse.credentials.schema)
+            )
+
     def sql(self, statement):
         """Run SQL in the warehouse. `{s}` stands for the target's schema."""
-        warehouse = open_workspace(
-            Flags(project_dir=str(self.folder), profiles_dir=str(self.folder)), ignore
-        ).warehouse
+        warehouse = self.warehouse()
         with warehouse.opened("write"):
             return warehouse.run(statement.replace("{s}", warehouse.credentials.schema)).rows
 
@@ -106,6 +121,10 @@ class Sandbox:
             for event in self.events
             if event.level == level or (not level and event.level != "debug")
         )
+
+
+def model(sql, **config):
+    return f"{{{{ config(**{config!r}) }}}}\n{sql}"
 
 
 def copy_of_sample(folder):

@@ -49,7 +49,7 @@ def _describe(
 ) -> list[DescribedTable]:
     """All the schemas at once; failing that one by one, so that an unreadable one costs nothing else."""
     try:
-        return warehouse.describe_schemas(database, schemas)
+        return warehouse.describe_schemas(database, schemas).tables
     except WarehouseError as error:
         if len(schemas) > 1:
             return [

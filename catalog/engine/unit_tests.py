@@ -149,6 +149,9 @@ def _compared_columns(context: _TestContext, expected: Fixture) -> list[Column]:
         named = {c.name.lower() for c in context.warehouse.get_column_schema_from_query(expected.rows)}
     else:
         named = {str(name).lower() for row in expected.rows or () for name in row}
+    # Widened, or the cast would cut a longer expected text down to the actual one.
+    make = context.warehouse.column_class
+    columns = [make(c.name, make.string_type(max(c.char_size, 4000))) if c.char_size else c for c in columns]
     return [column for column in columns if column.name.lower() in named] or columns
 
 

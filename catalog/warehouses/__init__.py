@@ -9,7 +9,14 @@ from catalog.warehouses.base import Warehouse
 __all__ = ["Warehouse", "available", "warehouse_class"]
 
 ENTRY_POINT_GROUP = "catalog.warehouses"
-BUILT_IN = {"duckdb": "catalog.warehouses.duckdb:DuckDB"}
+BUILT_IN = {
+    "duckdb": "catalog.warehouses.duckdb:DuckDB",
+    "postgres": "catalog.warehouses.postgres:Postgres",
+    "redshift": "catalog.warehouses.redshift:Redshift",
+    "oracle": "catalog.warehouses.oracle:Oracle",
+    "obmysql": "catalog.warehouses.oceanbase:OceanBase",
+    "oceanbase_mysql": "catalog.warehouses.oceanbase:OceanBase",
+}
 
 
 def warehouse_class(profile_type: str) -> type[Warehouse]:

@@ -1,75 +1,27 @@
-"""What every warehouse can do. Differences are declared as data: callers ask for a capability, never a name."""
+"""What every warehouse can do."""
 
-import hashlib
-import uuid
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import msgspec
 
-from catalog.artifacts.nodes import Node, Source, Tabular
-from catalog.errors import CatalogError
+from catalog.artifacts.nodes import Node
+from catalog.warehouses import frames
 from catalog.warehouses.available import available
 from catalog.warehouses.column import Column
-from catalog.warehouses.described import DescribedTable
-from catalog.warehouses.expressions import Expressions
-from catalog.warehouses.relation import Policy, Relation
-from catalog.warehouses.relation_cache import Key, RelationCache
+from catalog.warehouses.described import Description
+from catalog.warehouses.naming import Naming
+from catalog.warehouses.relation import Relation
+from catalog.warehouses.relation_cache import RelationCache
 from catalog.warehouses.results import Response, Result
-from catalog.warehouses.seeds import Seed, SeedColumn, SeedType
+from catalog.warehouses.seeds import Seed, SeedColumn
 from catalog.warehouses.session import Session
-from catalog.warehouses.statements import Script, Statements
+from catalog.warehouses.statements import Config, Script
 
 
-class Credentials(msgspec.Struct, kw_only=True):
-    """A profile's output. Each warehouse adds its own keys."""
-
-    database: str | None = None
-    schema: str = ""
-
-
-class Warehouse(Session):
-    # The profile type, then the types whose macros also serve this warehouse.
-    dispatch_prefixes: ClassVar[tuple[str, ...]]
-    credentials_class: ClassVar[type[Credentials]] = Credentials
-    relation_class: ClassVar[type[Relation]] = Relation
-    column_class: ClassVar[type[Column]] = Column
-    expressions_class: ClassVar[type[Expressions]] = Expressions
-    statements_class: ClassVar[type[Statements]] = Statements
-
-    profile_aliases: ClassVar[dict[str, str]] = {"dbname": "database", "pass": "password"}
-    secret_keys: ClassVar[set[str]] = {"password"}
-    # What `init` asks for: each key with its default, or None if it has none.
-    profile_questions: ClassVar[dict[str, str | int | None]] = {}
-
-    # How an unquoted name is stored, and whether even quoted names match in any case.
-    fold: ClassVar[Callable[[str], str]] = str.lower
-    ignores_case: ClassVar[bool] = False
-    max_name_length: ClassVar[int] = 255
-    in_process: ClassVar[bool] = False
-    transactional_ddl: ClassVar[bool] = True
-    has_temporary_tables: ClassVar[bool] = True
-    has_materialized_views: ClassVar[bool] = False
-    has_grants: ClassVar[bool] = True
-    subqueries_need_alias: ClassVar[bool] = True
-    # Model configs that dbt's adapter acts on and this one can't, so it refuses them.
-    unsupported_configs: ClassVar[set[str]] = set()
-    # The first is the default.
-    incremental_strategies: ClassVar[tuple[str, ...]] = ("delete+insert", "append", "merge", "microbatch")
-    binding: ClassVar[str] = "%s"
-    seed_types: ClassVar[dict[SeedType, str]] = {
-        "text": "text",
-        "integer": "integer",
-        "bigint": "bigint",
-        "float": "float8",
-        "decimal": "decimal(38, {scale})",
-        "boolean": "boolean",
-        "date": "date",
-        "timestamp": "timestamp",
-    }
-
+class Warehouse(Naming, Session):
     def __init__(self, output: Mapping[str, Any], project_dir: Path, quoting: Mapping[str, bool]) -> None:
         super().__init__()
         keys = {
@@ -81,6 +33,8 @@ class Warehouse(Session):
         self.expressions = self.expressions_class(self.column_class)
         self.statements = self.statements_class(self.expressions)
         self.relations = RelationCache(self.list_relations_without_caching, self.key)
+        # What the project builds, and so can build again.
+        self.project_nodes: Collection[Node] = ()
 
     # What each warehouse implements
 
@@ -88,7 +42,9 @@ class Warehouse(Session):
     def list_relations_without_caching(self, schema_relation: Relation) -> list[Relation]: ...
 
     @abstractmethod
-    def describe_schemas(self, database: str | None, schemas: Sequence[str]) -> list[DescribedTable]:
+    def describe_schemas(
+        self, database: str | None, schemas: Sequence[str], *, definitions: bool = False, threads: int = 1
+    ) -> Description:
         """Every relation in those schemas, in a few flat queries. It reads no rows."""
 
     @available.parse_list
@@ -116,59 +72,7 @@ class Warehouse(Session):
 
     def secrets(self) -> list[str]:
         values = (getattr(self.credentials, key, None) for key in self.secret_keys)
-        return [value for value in values if isinstance(value, str)]
-
-    # Names
-
-    @available
-    def quote(self, identifier: str) -> str:
-        return self.relation_class.quoted(identifier)
-
-    @available
-    def quote_as_configured(self, identifier: str, quote_key: str) -> str:
-        return self.quote(identifier) if getattr(self.quoting, quote_key, False) else identifier
-
-    @available
-    def quote_seed_column(self, column: str, quote_config: bool | None) -> str:
-        return column if quote_config is False else self.quote(column)
-
-    def relation_for(self, node: Tabular) -> Relation:
-        inclusion = self.relation_class.default_inclusion
-        if isinstance(node, Source):  # the project's quoting is for what it builds
-            quoting = self.relation_class.default_quoting.updated(node.quoting)
-        else:
-            quoting = self.quoting.updated(node.config.get("quoting"))
-        return self.relation_class(node.database, node.schema, node.table_name, None, quoting, inclusion)
-
-    def stored_name(self, name: str | None, quoted: bool) -> str:
-        return str(name or "") if quoted else self.__class__.fold(str(name or ""))
-
-    def key(self, relation: Relation) -> Key:
-        """A name in a form that is equal exactly when the warehouse would find the same relation."""
-        quoting = Policy(False, False, False) if self.ignores_case else relation.quote_policy
-        return (
-            self.stored_name(relation.database or self.credentials.database, quoting.database),
-            self.stored_name(relation.schema, quoting.schema),
-            self.stored_name(relation.identifier, quoting.identifier),
-        )
-
-    def suffixed(self, relation: Relation, suffix: str) -> Relation:
-        name = relation.identifier or ""
-        if len((name + suffix).encode()) > self.max_name_length:
-            # A digest keeps long names that start alike apart.
-            suffix = f"_{hashlib.md5(name.encode()).hexdigest()[:8]}{suffix}"
-            name = name.encode()[: self.max_name_length - len(suffix)].decode(errors="ignore")
-        return relation.incorporate(path={"identifier": name + suffix})
-
-    def temporary(self, relation: Relation, suffix: str = "__dbt_tmp") -> Relation:
-        """A name for a table that lasts only while `relation` is being built."""
-        if not self.has_temporary_tables:
-            return self.suffixed(relation, suffix).incorporate(type="table")
-        unique = self.suffixed(relation, suffix + uuid.uuid4().hex[:8])
-        return unique.incorporate(path={"database": None, "schema": None}, type="table")
-
-    def index_name(self) -> str:
-        return f"ix_{uuid.uuid4().hex[:24]}"
+        return [str(value) for value in values if isinstance(value, str | int)]
 
     # Running a project's own SQL
 
@@ -212,10 +116,12 @@ class Warehouse(Session):
         if (ended := self.end("commit")) and ended.reshaped:
             ended.reshaped = False
             self.relations.forget()
+        self.settle("commit")
 
     def rollback(self) -> None:
         try:
             self.end("rollback")
+            self.settle("rollback")
         finally:
             self.relations.forget()
 
@@ -264,9 +170,46 @@ class Warehouse(Session):
         self.relations.add(to_relation.incorporate(type=from_relation.type))
 
     def replace_relation(self, existing: Relation, built: Relation, target: Relation) -> None:
-        """Put `built` in the place of `existing`. This way needs transactional DDL to be safe."""
-        self.drop_relation(existing)
+        """Put `built` in the place of `existing`, which a rollback brings back."""
+        self.set_aside(existing)
         self.rename_relation(built, target)
+
+    def set_aside(self, existing: Relation) -> None:
+        """Free its name. If it can be renamed, it is only dropped once the node has succeeded."""
+        if existing.type not in self.renamable:
+            self.drop_relation(existing)
+            return
+        self.rename_relation(existing, self.reserve_backup(existing))
+
+    def reserve_backup(self, existing: Relation) -> Relation:
+        backup = self.backup_of(existing)
+        if stale := self.relations.get(backup):
+            self.drop_relation(stale)
+        self.after("commit", lambda: self.drop_relation(backup))
+        if not self.transactional_ddl:
+            self.after("rollback", lambda: self._restore(backup, existing))
+        return backup
+
+    def _restore(self, backup: Relation, original: Relation) -> None:
+        self.relations.forget()
+        if self.relations.get(backup):
+            if replacement := self.relations.get(original):
+                self.drop_relation(replacement)
+            self.rename_relation(backup, original)
+
+    def alter(self, relation: Relation, sql: str) -> None:
+        """Run a statement that drops or retypes some of its columns."""
+        self.query(sql)
+
+    def reconfigure(self, table: Relation, config: Config) -> None:
+        """Bring a table that is being added to in line with its model's config."""
+
+    def has_materialized_views(self) -> bool:
+        return False
+
+    def materialized_view_changes(self, existing: Relation, sql: str, config: Config) -> list[str]:
+        """What differs between it and the one that its model describes, such as "query"."""
+        return []
 
     @available.parse_none
     def cache_added(self, relation: Relation) -> None:
@@ -290,17 +233,18 @@ class Warehouse(Session):
         wanted = {column.name: column for column in self.get_columns_in_relation(from_relation)}
         for column in self.get_columns_in_relation(to_relation):
             if column.name in wanted and column.can_expand_to(wanted[column.name]):
-                self.query(
-                    self.statements.retype_column(to_relation, column.quoted, wanted[column.name].data_type)
-                )
+                wider = wanted[column.name].data_type
+                self.alter(to_relation, self.statements.widen_column(to_relation, column.quoted, wider))
 
-    def column_key(self, name: str) -> str:
-        return name.lower() if self.ignores_case else name
+    def comment_on_columns(self, relation: Relation, comments: Mapping[str, str], config: Config) -> None:
+        """`comments` are by quoted name."""
+        for column, comment in comments.items():
+            self.query(self.statements.comment_on_column(relation, column, comment))
 
     # Loading data
 
     def seed_type(self, column: SeedColumn) -> str:
-        return self.seed_types[column.type].format(scale=column.scale)
+        return self.seed_types[column.type].format(column)
 
     def load_seed(self, relation: Relation, columns: Sequence[str], seed: Seed) -> None:
         rows, size = seed.typed().rows, max(1, 10_000 // len(columns))
@@ -312,26 +256,12 @@ class Warehouse(Session):
 
     def read_frame(self, name: str) -> Any:
         """What `dbt.ref` gives a Python model."""
-        from catalog.warehouses.frames import to_frame
-
-        return to_frame(self.query(f"select * from {name}"))
+        return frames.to_frame(self.query(f"select * from {name}"))
 
     def load_frame(self, relation: Relation, frame: Any, *, temporary: bool) -> None:
         """Make a table of what a Python model returned."""
-        from catalog.warehouses.frames import to_seed
-
-        seed = to_seed(frame)
-        names = [self.quote(column.name) for column in seed.columns]
-        typed = [
-            f"{self.expressions.cast('null', self.seed_type(column))} as {name}"
-            for name, column in zip(names, seed.columns, strict=True)
-        ]
-        shape = self.statements.without_rows(self.statements.select_values(typed))
-        self.query(self.statements.create_table_as(relation, shape, {}, temporary=temporary))
+        seed = frames.to_seed(frame)
+        names = [self.quote_seed_column(column.name, None) for column in seed.columns]
+        typed = [f"{name} {self.seed_type(column)}" for name, column in zip(names, seed.columns, strict=True)]
+        self.query(self.statements.create_table(relation, typed, {}, temporary=temporary))
         self.load_seed(relation, names, seed)
-
-    def check_name(self, node: Node) -> None:
-        if len(node.alias.encode()) > self.max_name_length:
-            raise CatalogError(
-                f"the name '{node.alias}' is over this warehouse's limit of {self.max_name_length} bytes"
-            )

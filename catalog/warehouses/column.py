@@ -6,6 +6,12 @@ from typing import ClassVar, Self
 
 _SIZED = re.compile(r"([^(]+)\((\d+)(?:, *(\d+))?\)")
 
+_INCOMPARABLE = re.compile(
+    r"(json|jsonpath|xml|xmltype|n?clob|blob|bfile|long|(sdo_)?geometry|geography|hllsketch|vector|anydata"
+    r"|point|line|lseg|box|path|polygon|circle)\b",
+    re.IGNORECASE,
+)
+
 
 @dataclass
 class Column:
@@ -83,6 +89,10 @@ class Column:
 
     def is_number(self) -> bool:
         return self.is_integer() or self.is_numeric() or self.is_float()
+
+    def is_comparable(self) -> bool:
+        """Whether the warehouse can tell its values apart, as DISTINCT must."""
+        return not _INCOMPARABLE.match(self.dtype)
 
     def string_size(self) -> int:
         return self.char_size or 256

@@ -22,10 +22,16 @@ class DescribedTable(Record, kw_only=True):
     database: str | None
     schema: str
     name: str
-    type: str  # as catalog.json spells it: BASE TABLE, VIEW or MATERIALIZED VIEW
+    type: str  # as catalog.json spells it: BASE TABLE, VIEW, MATERIALIZED VIEW or EXTERNAL TABLE
     comment: str | None = None
     owner: str | None = None
     row_count: int | None = None
     bytes: int | None = None
     columns: list[DescribedColumn] = []
     keys: list[DescribedKey] = []
+    definition: str | None = None  # a view's query
+
+
+class Description(Record):
+    tables: list[DescribedTable]
+    gaps: list[str] = []  # what couldn't be read, and why

@@ -160,3 +160,17 @@ class Expressions:
     def generate_series(self, upper_bound: int) -> str:
         """A query for the numbers from 1 to `upper_bound`, as `generated_number`."""
         return f"select generated_number from generate_series(1, {upper_bound}) as series (generated_number)"
+
+
+def series_from_digits(upper_bound: int) -> str:
+    """`generate_series` for warehouses that have no function for it."""
+    places = range(len(str(max(int(upper_bound) - 1, 0))))
+    digits = " union all ".join(f"select {digit} as digit" for digit in range(10))
+    number = " + ".join(["1", *(f"{10**place} * d{place}.digit" for place in places)])
+    tables = " cross join ".join(f"({digits}) d{place}" for place in places)
+    return f"select {number} as generated_number from {tables} where {number} <= {upper_bound}"
+
+
+def within_group(measure: str, delimiter: str, ordering: str | None) -> str:
+    """The standard's LISTAGG."""
+    return f"listagg({measure}, {delimiter})" + (f" within group ({ordering})" if ordering else "")

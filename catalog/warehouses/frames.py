@@ -5,8 +5,6 @@ An in-memory DuckDB does the reading, since it knows pandas, Polars and Arrow al
 
 from typing import Any
 
-import duckdb
-
 from catalog.errors import CatalogError
 from catalog.warehouses.results import Result
 from catalog.warehouses.seeds import Seed, SeedColumn, SeedType
@@ -28,20 +26,31 @@ def to_frame(result: Result) -> Any:
         import pandas
     except ImportError:
         raise CatalogError("a Python model reads this warehouse through pandas: pip install pandas") from None
-    return pandas.DataFrame(result.rows, columns=result.columns)
+    # Arrays that have a null of their own, or one would turn a column of integers into floats.
+    columns = {name: pandas.array([row[at] for row in result.rows]) for at, name in enumerate(result.columns)}
+    return pandas.DataFrame(columns)
 
 
 def to_seed(frame: Any) -> Seed:
-    with duckdb.connect() as database:
-        rows = frame
-        if not isinstance(frame, duckdb.DuckDBPyRelation):
-            database.register("frame", frame)
-            rows = database.table("frame")
-        texts = rows.project("cast(columns(*) as varchar)").fetchall()
-        columns = []
-        for index, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True)):
-            scale = dict(kind.children)["scale"] if kind.id == "decimal" else 0
-            columns.append(
-                SeedColumn(name, _TYPES.get(kind.id, "text"), [row[index] for row in texts], scale)
-            )
-        return Seed(columns)
+    import duckdb
+
+    try:
+        with duckdb.connect() as database:
+            if isinstance(frame, duckdb.DuckDBPyRelation):
+                return _read(frame)
+            return _read(database.register("frame", frame).table("frame"))
+    except duckdb.Error as error:
+        raise CatalogError(f"what model() returned can't be read as a table: {error}") from None
+
+
+def _read(rows: Any) -> Seed:
+    values = [
+        f"timezone('UTC', #{number})" if kind.id == "timestamp with time zone" else f"#{number}"
+        for number, kind in enumerate(rows.types, 1)
+    ]
+    texts = rows.project(", ".join(f"cast({value} as varchar)" for value in values)).fetchall()
+    columns = []
+    for index, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True)):
+        scale = dict(kind.children)["scale"] if kind.id == "decimal" else 0
+        columns.append(SeedColumn(name, _TYPES.get(kind.id, "text"), [row[index] for row in texts], scale))
+    return Seed(columns)

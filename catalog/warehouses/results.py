@@ -28,6 +28,7 @@ class Result:
     response: Response = field(default_factory=Response)
     columns: list[str] = field(default_factory=list)
     rows: list[tuple[Any, ...]] = field(default_factory=list)
+    types: list[Any] = field(default_factory=list)  # of the columns, as the driver describes them
 
     @cached_property
     def table(self) -> Any:
@@ -64,4 +65,4 @@ def _for_macros(value: Any) -> Any:
         return Decimal(repr(value))
     if isinstance(value, dict | list | tuple):
         return msgspec.json.format(msgspec.json.encode(value, enc_hook=str), indent=0).decode()
-    return str(value)
+    return value.hex() if isinstance(value, bytes) else str(value)

@@ -28,6 +28,11 @@ class SeedColumn:
     values: list[str | None]  # in the plain spelling of the type
     scale: int = 0  # of a decimal
 
+    @property
+    def width(self) -> int:
+        """The longest value's, in bytes."""
+        return max((len(value.encode()) for value in self.values if value), default=64)
+
 
 @dataclass
 class Seed:

@@ -3,7 +3,7 @@
 import re
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -14,8 +14,13 @@ from catalog.redaction import scrub
 from catalog.warehouses.results import Result
 
 Access = Literal["none", "read", "write"]
+Ending = Literal["commit", "rollback"]
 
 _TRANSACTION_CONTROL = re.compile(r"(?:\A|;)\s*(begin|commit|rollback)(?:\s+transaction)?\s*(?=;|\Z)", re.I)
+
+
+class Unreachable(CatalogError):
+    """There is no connection, so no other statement would fare better."""
 
 
 @dataclass
@@ -29,12 +34,15 @@ class Session(ABC):
     """Statements commit as they run, unless `begin` has opened a transaction."""
 
     has_transactions: ClassVar[bool] = True
+    # None where a transaction opens by itself once the driver stops committing.
+    begin_statement: ClassVar[str | None] = "begin"
 
     def __init__(self) -> None:
         self.access: Access = "none"
         self.report: Report = ignore
         self._connections: dict[int, Connection] = {}
         self._labels: dict[int, tuple[str, str]] = {}  # what goes before and after each thread's statements
+        self._deferred: dict[int, list[tuple[Ending, Callable[[], None]]]] = {}
         self._connecting = threading.Lock()
 
     @abstractmethod
@@ -50,6 +58,16 @@ class Session(ABC):
 
     def interrupt(self, handle: Any) -> None:
         handle.cancel()
+
+    def split(self, sql: str) -> list[str]:
+        """The texts to send, one at a time."""
+        return getattr(sql, "statements", [sql])
+
+    def explain(self, error: Exception) -> str:
+        return str(error)
+
+    def is_lost(self, handle: Any, error: Exception) -> bool:
+        return False
 
     def secrets(self) -> list[str]:
         return []
@@ -86,15 +104,26 @@ class Session(ABC):
         try:
             yield
         except self.driver_errors() as error:
-            raise WarehouseError(scrub(str(error).strip(), self.secrets())) from None
+            message, thread = scrub(self.explain(error).strip(), self.secrets()), threading.get_ident()
+            if thread in self._connections and self.is_lost(self._connections[thread].handle, error):
+                with suppress(*self.driver_errors()):
+                    self._connections.pop(thread).handle.close()  # the next node gets a new one
+                raise Unreachable(
+                    f"the connection was lost ({first_line(message)}). "
+                    "Check that the server is up, then run `catalog retry`."
+                ) from None
+            raise WarehouseError(message) from None
 
     def query(self, sql: str, bindings: Sequence[Any] | None = None, limit: int | None = None) -> Result:
-        connection = self.connection
-        before, after = self._labels.get(threading.get_ident(), ("", ""))
-        sql = f"{before}{sql}{after}"
-        self.report(Event(sql, "debug"))
-        with self.translating_errors():
-            return self.send(connection.handle, sql, bindings, limit)
+        connection, result = self.connection, Result()
+        # A driver would look for placeholders in the label too.
+        before, after = ("", "") if bindings else self._labels.get(threading.get_ident(), ("", ""))
+        for statement in [sql] if bindings else self.split(sql):
+            labelled = f"{before}{statement}{after}"
+            self.report(Event(labelled, "debug"))
+            with self.translating_errors():
+                result = self.send(connection.handle, labelled, bindings, limit)
+        return result
 
     def query_tracking_transactions(
         self, sql: str, bindings: Sequence[Any] | None, limit: int | None
@@ -119,18 +148,38 @@ class Session(ABC):
 
     def begin(self) -> None:
         if self.has_transactions and not self.connection.in_transaction:
-            self.query("begin")
+            if self.begin_statement:
+                self.query(self.begin_statement)
             self.connection.in_transaction = True
 
-    def end(self, verb: Literal["commit", "rollback"]) -> Connection | None:
+    def end(self, verb: Ending) -> Connection | None:
         connection = self._connections.get(threading.get_ident())
         if connection and connection.in_transaction:
-            connection.in_transaction = False
-            self.query(verb)
+            try:
+                self.query(verb)
+            finally:
+                connection.in_transaction = False
         return connection
+
+    def after(self, ending: Ending, action: Callable[[], None]) -> None:
+        """Put something off until this thread's work ends that way: tidying up, or undoing DDL that committed."""
+        self._deferred.setdefault(threading.get_ident(), []).append((ending, action))
+
+    def settle(self, ending: Ending) -> None:
+        """The work's outcome is decided by now, so what fails here is only reported."""
+        for when, action in reversed(self._deferred.pop(threading.get_ident(), [])):
+            try:
+                if when == ending:
+                    action()
+            except CatalogError as error:
+                self.report(Event(f"Couldn't tidy up after the {ending}: {error}", "warn"))
 
     def cancel(self) -> None:
         """Stop whatever is running, on every connection."""
         for connection in list(self._connections.values()):
-            with suppress(*self.driver_errors()):
+            with suppress(CatalogError, *self.driver_errors()):
                 self.interrupt(connection.handle)
+
+
+def first_line(message: object) -> str:
+    return " ".join(str(message).strip().partition("\n")[0].split()).rstrip(".")

@@ -31,14 +31,22 @@ class Script(str):
 class Statements:
     # The kinds of constraint that the warehouse accepts.
     constraints: ClassVar[set[str]] = {"not_null", "unique", "primary_key", "foreign_key", "check", "custom"}
-    cascade: ClassVar[str] = " cascade"
+    cascade = " cascade"
+    # What comes between a table and its alias.
+    alias: ClassVar[str] = " as "
+    backslash_escapes: ClassVar[bool] = False
 
     def __init__(self, expressions: Expressions) -> None:
         self.expressions = expressions
 
     def text(self, value: object) -> str:
         """A string literal that is safe for any value."""
-        return f"'{self.expressions.escape_single_quotes(str(value))}'"
+        text = str(value).replace("\\", "\\\\") if self.backslash_escapes else str(value)
+        return f"'{self.expressions.escape_single_quotes(text)}'"
+
+    def column(self, name: str) -> str:
+        """A column that a config names, as a statement must spell it."""
+        return name
 
     def literal(self, value: object) -> str:
         """A value from YAML, ready to be cast to its column's type."""
@@ -52,7 +60,8 @@ class Statements:
 
     def differs(self, left: str, right: str) -> str:
         """Whether two values differ, with null as one more value."""
-        return f"{left} is distinct from {right}"
+        one_is_null = f"({left} is null and {right} is not null) or ({left} is not null and {right} is null)"
+        return f"({left} <> {right} or {one_is_null})"
 
     # Queries
 
@@ -74,7 +83,10 @@ class Statements:
         return f"(select * from {relation} where {condition}) {alias}".rstrip()
 
     def during(self, column: str, start: datetime, end: datetime) -> str:
-        return f"{column} >= '{start}' and {column} < '{end}'"
+        return f"{column} >= {self.moment(start)} and {column} < {self.moment(end)}"
+
+    def moment(self, utc: datetime) -> str:
+        return f"'{utc}'"
 
     # Schemas and relations
 
@@ -87,13 +99,28 @@ class Statements:
     def create_table_as(
         self, relation: Relation, sql: str, config: Config, *, temporary: bool = False
     ) -> str:
-        return f"create {'temporary ' * temporary}table {relation} as (\n{sql}\n)"
+        options = "" if temporary else self.table_options(config)
+        return f"create {self.table_kind(config, temporary)} {relation}{options} as {self.body(sql)}"
 
-    def create_table(self, relation: Relation, definitions: Sequence[str], config: Config) -> str:
-        return f"create table {relation} (\n  " + ",\n  ".join(definitions) + "\n)"
+    def create_table(
+        self, relation: Relation, definitions: Sequence[str], config: Config, *, temporary: bool = False
+    ) -> str:
+        items, options = ",\n  ".join(definitions), "" if temporary else self.table_options(config)
+        return f"create {self.table_kind(config, temporary)} {relation} (\n  {items}\n){options}"
+
+    def table_kind(self, config: Config, temporary: bool) -> str:
+        return "temporary table" if temporary else "table"
+
+    def table_options(self, config: Config) -> str:
+        """The clauses that follow a new table's name and columns, each after a space."""
+        return ""
+
+    def body(self, sql: str) -> str:
+        """A query, as it follows the AS of a CREATE."""
+        return f"(\n{sql}\n)"
 
     def create_view_as(self, relation: Relation, sql: str, config: Config) -> str:
-        return f"create view {relation} as (\n{sql}\n)"
+        return f"create view {relation} as {self.body(sql)}"
 
     def create_materialized_view_as(self, relation: Relation, sql: str, config: Config) -> str:
         return f"create materialized view {relation} as\n{sql}\n"
@@ -122,7 +149,21 @@ class Statements:
     def retype_column(self, relation: Relation, column: str, data_type: str) -> str:
         return f"alter table {relation} alter column {column} type {data_type}"
 
+    def widen_column(self, relation: Relation, column: str, data_type: str) -> str:
+        return self.retype_column(relation, column, data_type)
+
+    def retype_by_copying(self, relation: Relation, column: str, data_type: str) -> str:
+        """For warehouses that can't change the type of a column that holds values. It becomes the last."""
+        copy = "dbt_retyped_column"
+        return Script(
+            self.add_column(relation, copy, data_type),
+            f"update {relation} set {copy} = {column}",
+            self.drop_column(relation, column),
+            f"alter table {relation} rename column {copy} to {column}",
+        )
+
     def create_index(self, relation: Relation, name: str, index: Config) -> str:
+        """Empty where there are no indexes."""
         unique = "unique " if index.get("unique") else ""
         return f"create {unique}index {name} on {relation} ({', '.join(index['columns'])})"
 
@@ -133,7 +174,7 @@ class Statements:
         return f"comment on column {relation}.{column} is {self.text(comment)}"
 
     def show_grants(self, relation: Relation) -> str:
-        """A query for `grantee` and `privilege_type`, without the current user's own privileges."""
+        """A query for `grantee` and `privilege_type`, without the owner's own privileges."""
         return (
             "select grantee, privilege_type from information_schema.table_privileges where grantee <> current_user"
             f" and table_schema = {self.text(relation.schema)} and table_name = {self.text(relation.identifier)}"
@@ -142,6 +183,10 @@ class Statements:
     def grantee(self, stored_name: str) -> str:
         """A name that `show_grants` gave, as a statement must spell it."""
         return stored_name if stored_name.upper() == "PUBLIC" else Relation.quoted(stored_name)
+
+    def grantee_key(self, name: str) -> str:
+        """Equal for a name in a config and the same grantee's from `show_grants`."""
+        return name.lower().strip('"')
 
     def grant(self, relation: Relation, privilege: str, grantees: Sequence[str]) -> str:
         return f"grant {privilege} on {relation} to {', '.join(grantees)}"
@@ -169,18 +214,22 @@ class Statements:
 
     # Changing rows
 
+    def hinted(self, statement: str, config: Config) -> str:
+        """An INSERT or MERGE, with the hints that the model's config asks for."""
+        return statement
+
     def insert(self, target: Relation, columns: Sequence[str], source: object) -> str:
         names = ", ".join(columns)
         return f"insert into {target} ({names}) select {names} from {source}"
 
     def delete(self, target: Relation, conditions: Sequence[str]) -> str:
-        return f"delete from {target} as {DESTINATION} where {_all(conditions)}"
+        return f"delete from {target}{self.alias}{DESTINATION} where {all_of(conditions)}"
 
     def delete_matching(
         self, target: Relation, source: Relation, keys: Sequence[str], predicates: Sequence[str]
     ) -> str:
         names = ", ".join(keys)
-        where = _all([f"({names}) in (select {names} from {source})", *predicates])
+        where = all_of([f"({names}) in (select {names} from {source})", *predicates])
         if DESTINATION.lower() in where.lower():
             return self.delete(target, [where])
         return f"delete from {target} where {where}"  # unaliased, since predicates may name the table
@@ -196,7 +245,8 @@ class Statements:
         assignments = ", ".join(f"{column} = {SOURCE}.{column}" for column in updated)
         values = ", ".join(f"{SOURCE}.{column}" for column in inserted)
         return (
-            f"merge into {target} as {DESTINATION} using {source} as {SOURCE} on {_all(conditions)}\n"
+            f"merge into {target}{self.alias}{DESTINATION} using {source}{self.alias}{SOURCE}"
+            f" on ({all_of(conditions)})\n"
             + (f"when matched then update set {assignments}\n" if updated else "")
             + f"when not matched then insert ({', '.join(inserted)}) values ({values})"
         )
@@ -210,9 +260,22 @@ class Statements:
         """Copy one column from the matching rows of `source`."""
         return (
             f"update {target} as {DESTINATION} set {column} = {SOURCE}.{column}"
-            f" from {source} as {SOURCE} where {_all(conditions)}"
+            f" from {source} as {SOURCE} where {all_of(conditions)}"
         )
 
 
-def _all(conditions: Sequence[str]) -> str:
+def all_of(conditions: Sequence[str]) -> str:
     return " and ".join(f"({condition})" for condition in conditions)
+
+
+def clauses(*parts: object) -> str:
+    """Those that are set, each after a space."""
+    return "".join(f" {part}" for part in parts if part)
+
+
+def choice(config: Config, name: str, *allowed: str) -> str:
+    """A config that is one of a few keywords. The first is the default."""
+    value = str(config.get(name) or allowed[0]).lower()
+    if value not in allowed:
+        raise CatalogError(f"`{name}` is one of {', '.join(allowed)}, not '{config[name]}'")
+    return value

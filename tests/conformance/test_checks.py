@@ -86,10 +86,14 @@ def doubling(orders):
         {"rows": [{"twice": 12}, {"twice": 10, "status": "it's"}]},
         {"format": "csv", "rows": "twice,status\n10,it's\n12,"},
         {"format": "csv", "fixture": "doubled"},
-        {"format": "sql", "rows": "select 10 as twice union all select 12 as twice"},
+        {"format": "sql", "rows": "select 8 + 2 * generated_number as twice from (SERIES) numbers"},
     ],
 )
 def test_a_unit_test_passes(doubling, expect):
+    if expect.get("format") == "sql":
+        expect = expect | {
+            "rows": expect["rows"].replace("SERIES", doubling.warehouse().expressions.generate_series(2))
+        }
     assert unit_test(doubling, expect).statuses()["m"] == "success"
 
 

@@ -6,9 +6,8 @@ import pytest
 def run(project, rows, header="id,part,v", full_refresh=False, **config):
     """Build an incremental model over these rows, and give all that it then holds."""
     config = {"materialized": "incremental", **config}
-    project.configure(seeds={"+quote_columns": False}).write(
-        {"seeds/s.csv": "\n".join([header, *rows.split()])}
-    )
+    project.configure(seeds=project.settings.get("seeds", {}) | {"+quote_columns": False})
+    project.write({"seeds/s.csv": "\n".join([header, *rows.split()])})
     project.models(m=f"{{{{ config(**{config!r}) }}}} select * from {{{{ ref('s') }}}}").build(
         full_refresh=full_refresh
     )
@@ -32,6 +31,35 @@ def run(project, rows, header="id,part,v", full_refresh=False, **config):
             },
             "1,1,a 1,1,c 2,1,d",
         ),
+        (
+            {
+                "incremental_strategy": "delete+insert",
+                "unique_key": "id",
+                "incremental_predicates": ["DBT_INTERNAL_DEST.part = 2"],
+            },
+            "1,1,a 1,1,c 2,1,d",
+        ),
+    ],
+)
+def test_strategies(project, config, expected):
+    run(project, "1,1,a 1,2,b", **config)
+    assert run(project, "1,1,c 2,1,d", **config) == expected
+    assert project.relations() == ["m", "s"]
+
+
+@pytest.mark.needs("merge")
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ({"incremental_strategy": "merge", "unique_key": ["id", "part", "v"]}, "1,1,a 1,1,c 1,2,b 2,1,d"),
+        (
+            {
+                "incremental_strategy": "merge",
+                "unique_key": "id",
+                "merge_exclude_columns": ["id", "part", "v"],
+            },
+            "1,1,a 1,2,b 2,1,d",
+        ),
         ({"incremental_strategy": "merge", "unique_key": ["id", "part"]}, "1,1,c 1,2,b 2,1,d"),
         (
             {"incremental_strategy": "merge", "unique_key": "id", "merge_update_columns": ["v"]},
@@ -46,12 +74,13 @@ def run(project, rows, header="id,part,v", full_refresh=False, **config):
                 "incremental_strategy": "merge",
                 "unique_key": "id",
                 "incremental_predicates": ["DBT_INTERNAL_DEST.part = 2"],
+                "merge_update_columns": ["v"],
             },
-            "1,1,a 1,1,c 2,1,d",
+            "1,1,a 1,2,c 2,1,d",
         ),
     ],
 )
-def test_strategies(project, config, expected):
+def test_merging(project, config, expected):
     run(project, "1,1,a 1,2,b", **config)
     assert run(project, "1,1,c 2,1,d", **config) == expected
 
@@ -73,6 +102,31 @@ def test_a_new_column_is_ignored_by_default_and_can_fail(project):
     assert project.rows("m") == [(1,), (2,)]
 
 
+def test_a_retyped_column_is_followed(project):
+    project.configure(seeds={"+column_types": {"v": "integer"}})
+    run(project, "1,5", "id,v", on_schema_change="sync_all_columns")
+    project.configure(seeds={})
+    assert run(project, "2,x", "id,v", on_schema_change="sync_all_columns") == "1,5 2,x"
+
+
+def test_a_text_column_widens(project):
+    for number, word in enumerate(("ab", "abcdef")):
+        project.configure(seeds={"+column_types": {"v": f"varchar({len(word)})"}})
+        rows = run(project, f"{number},{word}", "id,v")
+    assert rows == "0,ab 1,abcdef"
+
+
+def test_a_failed_run_deletes_nothing_and_leaves_no_scratch_table(project):
+    config = {"incremental_strategy": "delete+insert", "unique_key": "id"}
+    run(project, "1,10", "id,v", **config)
+    with pytest.raises(AssertionError):
+        run(project, "1,text", "id,v", **config)
+    with pytest.raises(AssertionError):
+        run(project, "1,20", "id,v", post_hook="select no_such_column", **config)
+    assert project.rows("m") == [(1, 10)]
+    assert project.relations() == ["m", "s"]
+
+
 def test_full_refresh_unless_the_model_forbids_it(project):
     run(project, "1", "id")
     assert run(project, "2", "id", full_refresh=True) == "2"
@@ -81,7 +135,8 @@ def test_full_refresh_unless_the_model_forbids_it(project):
 
 
 def test_is_incremental(project):
-    sql = "{% if is_incremental() %} select max(n) + 1 as n from {{ this }} {% else %} select 1 as n {% endif %}"
+    sql = "{% if is_incremental() %} select max(n) + 1 as n from {{ this }} {% else %}"
+    sql += project.select("1 as n") + "{% endif %}"
     project.models(m="{{ config(materialized='incremental') }}" + sql)
     for _ in range(3):
         project.build()

@@ -40,6 +40,12 @@ def test_the_check_strategy(project, check_cols, expected):
     assert sorted(versions(project).split()) == expected.split()
 
 
+def test_a_change_of_case_is_a_change(project):
+    for rows in ("1,a,1", "1,A,1", "1,A,1"):
+        snapshot(project, rows, strategy="check", check_cols="all", updated_at=None)
+    assert versions(project) == "1,A,- 1,a,now"
+
+
 def test_invalidating_deleted_rows(project):
     snapshot(project, "1,a,1 2,b,1", hard_deletes="invalidate")
     snapshot(project, "1,a,1", hard_deletes="invalidate")
@@ -79,7 +85,7 @@ def test_a_repeated_key_is_refused_before_it_can_double_history(project):
 
 def test_the_block_form(project):
     config = "config(unique_key='id', strategy='timestamp', updated_at='changed')"
-    query = "select 1 as id, timestamp '2024-01-01 00:00:00' as changed"
+    query = project.select("1 as id, timestamp '2024-01-01 00:00:00' as changed")
     project.write(
         {"snapshots/file.sql": f"{{% snapshot h %}}{{{{ {config} }}}} {query} {{% endsnapshot %}}"}
     ).build()

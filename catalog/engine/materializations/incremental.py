@@ -24,10 +24,9 @@ def incremental(context: RunContext) -> list[Relation]:
     with between_hooks(context):
         if relation is None or not relation.is_table or context.call("should_full_refresh"):
             relation = replace(context, "table", lambda relation: create_table(context, relation))
-            finish(context, relation, is_new=True)
         else:
             _add_rows(context, relation, strategy, on_schema_change)
-            finish(context, relation, is_new=False)
+        finish(context, relation)
     return [relation]
 
 
@@ -51,16 +50,17 @@ def _strategy(context: RunContext) -> str:
 
 def _add_rows(context: RunContext, target: Relation, strategy: str, on_schema_change: str) -> None:
     warehouse, config = context.warehouse, context.config
-    with scratch_table(context) as new_rows:
-        create_table(context, new_rows, temporary=warehouse.has_temporary_tables)
-        if not context.node.contract.enforced:
-            warehouse.expand_target_column_types(new_rows, target)
-        columns = context.call("process_schema_changes", on_schema_change, new_rows, target)
-        arguments = {
-            "target_relation": target,
-            "temp_relation": new_rows,
-            "unique_key": config.get("unique_key"),
-            "dest_columns": columns or warehouse.get_columns_in_relation(target),
-            "incremental_predicates": config.get("predicates") or config.get("incremental_predicates"),
-        }
-        run_main(context, context.call(strategy, arguments))
+    warehouse.reconfigure(target, context.node.config)
+    new_rows = scratch_table(context)
+    create_table(context, new_rows, temporary=True)
+    if not context.node.contract.enforced:
+        warehouse.expand_target_column_types(new_rows, target)
+    columns = context.call("process_schema_changes", on_schema_change, new_rows, target)
+    arguments = {
+        "target_relation": target,
+        "temp_relation": new_rows,
+        "unique_key": config.get("unique_key"),
+        "dest_columns": columns or warehouse.get_columns_in_relation(target),
+        "incremental_predicates": config.get("predicates") or config.get("incremental_predicates"),
+    }
+    run_main(context, context.call(strategy, arguments))

@@ -2,8 +2,10 @@
 
 from catalog.engine.context import RunContext
 from catalog.engine.materializations.steps import between_hooks, create_table, finish, replace, run_main
+from catalog.errors import CatalogError
 from catalog.templating.python import calling_code
 from catalog.warehouses.relation import Relation
+from catalog.warehouses.statements import choice
 
 
 def view(context: RunContext) -> list[Relation]:
@@ -12,20 +14,20 @@ def view(context: RunContext) -> list[Relation]:
 
     with between_hooks(context):
         relation = replace(context, "view", create)
-        finish(context, relation, is_new=True)
+        finish(context, relation)
     return [relation]
 
 
 def table(context: RunContext) -> list[Relation]:
     with between_hooks(context):
         relation = replace(context, "table", lambda relation: create_table(context, relation))
-        finish(context, relation, is_new=True)
+        finish(context, relation)
     return [relation]
 
 
 def materialized_view(context: RunContext) -> list[Relation]:
-    """Refreshed in place, and only rebuilt on request. Where there are none, a table holds the same rows."""
-    if not context.warehouse.has_materialized_views:
+    """Refreshed in place, unless its model has changed. Where there are none, a table holds the same rows."""
+    if not context.warehouse.has_materialized_views():
         return table(context)
 
     def create(relation: Relation) -> None:
@@ -35,17 +37,32 @@ def materialized_view(context: RunContext) -> list[Relation]:
 
     with between_hooks(context):
         relation = context.warehouse.relations.get(context.this)
-        if (
-            is_new := relation is None
-            or not relation.is_materialized_view
-            or context.call("should_full_refresh")
-        ):
+        if relation and not context.warehouse.transactional_ddl:
+            # It would be dropped before its successor is made, so a broken query must fail first.
+            context.warehouse.get_column_schema_from_query(context.values["sql"])
+        if relation is None or _needs_rebuilding(context, relation):
             relation = replace(context, "materialized_view", create)
         else:
             run_main(context, context.call("refresh_materialized_view", relation))
-        assert relation
-        finish(context, relation, is_new=is_new)
+        finish(context, relation)
     return [relation]
+
+
+def _needs_rebuilding(context: RunContext, existing: Relation) -> bool:
+    if not existing.is_materialized_view or context.call("should_full_refresh"):
+        return True
+    config = context.node.config
+    setting = choice(config, "on_configuration_change", "apply", "continue", "fail")
+    changes = context.warehouse.materialized_view_changes(existing, context.values["sql"], config)
+    if not changes or setting == "apply":
+        return bool(changes)
+    message = (
+        f"{existing} differs from its model in its {' and '.join(changes)}: use --full-refresh to rebuild it"
+    )
+    if setting == "fail":
+        raise CatalogError(message)
+    context.scope.warn(f"{message}.")
+    return False
 
 
 def execute_python(context: RunContext) -> list[Relation]:

@@ -25,5 +25,5 @@ def seed(context: RunContext) -> list[Relation]:
     with between_hooks(context):
         relation = replace(context, "table", create)
         context.store_raw_result("main", f"INSERT {len(contents)}", "INSERT", len(contents))
-        finish(context, relation, is_new=True)
+        finish(context, relation)
     return [relation]

@@ -1,7 +1,5 @@
 """A table of every version of each row, with the same columns and ids as dbt's, so either tool can continue it."""
 
-from contextlib import ExitStack
-
 from catalog.engine.context import RunContext
 from catalog.engine.materializations.snapshot_strategies import NEW, OLD, MetaColumns, Strategy, strategy_of
 from catalog.engine.materializations.steps import between_hooks, finish, replace, run_main, scratch_table
@@ -14,16 +12,16 @@ def snapshot(context: RunContext) -> list[Relation]:
     existing = context.warehouse.relations.get(context.this)
     if existing and not existing.is_table:
         raise CatalogError(f"{existing} is a {existing.type}, and a snapshot must be a table")
-    with between_hooks(context), ExitStack() as scratch:
-        history = _History(context, strategy_of(context, existing), scratch)
+    with between_hooks(context):
+        history = _History(context, strategy_of(context, existing))
         relation = history.extend(existing) if existing else history.start()
-        finish(context, relation, is_new=existing is None)
+        finish(context, relation)
     return [relation]
 
 
 class _History:
-    def __init__(self, context: RunContext, strategy: Strategy, scratch: ExitStack) -> None:
-        self.context, self.strategy, self.scratch = context, strategy, scratch
+    def __init__(self, context: RunContext, strategy: Strategy) -> None:
+        self.context, self.strategy = context, strategy
         self.warehouse, self.statements = context.warehouse, context.warehouse.statements
         self.meta = MetaColumns.of(context)
         self.open_end = context.config.get("dbt_valid_to_current")
@@ -101,13 +99,15 @@ class _History:
     def _versions(self) -> str:
         """Each row of the source, as a version that has just begun."""
         meta, at = self.meta, self.strategy.updated_at
+        expressions = self.warehouse.expressions
+        not_deleted = expressions.cast("'False'", expressions.type_string())  # or it may be padded text
         items = [
             "source_query.*",
             f"{self.strategy.scd_id} as {meta.scd_id}",
             f"{at} as {meta.updated_at}",
             f"{at} as {meta.valid_from}",
             f"coalesce(nullif({at}, {at}), {self.open_end or 'null'}) as {meta.valid_to}",  # a null of the right type
-            *([f"'False' as {meta.is_deleted}"] if self.keeps_deletions else []),
+            *([f"{not_deleted} as {meta.is_deleted}"] if self.keeps_deletions else []),
         ]
         return f"select {', '.join(items)}\nfrom {self.statements.subquery(self.context.values['sql'], 'source_query')}"
 
@@ -123,8 +123,8 @@ class _History:
         return f"(select keyed.*, {keys} from {relation} keyed where {condition}) {alias}"
 
     def _staged(self, suffix: str, sql: str) -> Relation:
-        relation = self.scratch.enter_context(scratch_table(self.context, suffix))
-        create = self.context.call("create_table_as", self.warehouse.has_temporary_tables, relation, sql)
+        relation = scratch_table(self.context, suffix)
+        create = self.context.call("create_table_as", True, relation, sql)
         self.warehouse.run(create, tracked=True)
         return relation
 

@@ -39,35 +39,50 @@ def create_table(context: RunContext, relation: Relation, *, temporary: bool = F
 def replace(context: RunContext, kind: str, create: Callable[[Relation], object]) -> Relation:
     """Build the node under another name, and swap it in only once it is whole."""
     warehouse, target = context.warehouse, context.this.incorporate(type=kind)
-    existing = warehouse.relations.get(target)
-    if existing is None and warehouse.transactional_ddl:
-        create(target)
-    else:
-        built = context.call("make_intermediate_relation", target)
+    existing = warehouse.relations.get(target) or _recovered(context, target)
+    swaps = kind in warehouse.renamable and (existing is not None or not warehouse.transactional_ddl)
+    built = context.call("make_intermediate_relation", target) if swaps else target
+    if swaps:
         context.call("drop_relation_if_exists", warehouse.relations.get(built))
-        create(built)
-        if existing is None:
-            warehouse.rename_relation(built, target)
-        else:
-            warehouse.replace_relation(existing, built, target)
+        if not warehouse.transactional_ddl:
+            warehouse.after("rollback", lambda: warehouse.drop_relation(built))
+    elif existing and not (existing.is_view and target.is_view):  # such a view is replaced in one statement
+        warehouse.set_aside(existing)
+    create(built)
+    if not target.is_view and warehouse.renames_indexed_tables:
+        context.call("create_indexes", built)  # before the swap, which makes readers wait
+    if swaps and existing:
+        warehouse.replace_relation(existing, built, target)
+    elif swaps:
+        warehouse.rename_relation(built, target)
+    if not target.is_view and not warehouse.renames_indexed_tables:
+        context.call("create_indexes", target)
     warehouse.relations.add(target)
     return target
 
 
-def finish(context: RunContext, relation: Relation, *, is_new: bool) -> None:
-    if is_new and not relation.is_view:
-        context.call("create_indexes", relation)
-    context.call("apply_grants", relation, context.node.config.get("grants"), not is_new)
+def _recovered(context: RunContext, target: Relation) -> Relation | None:
+    """The previous table, if a run was killed between the two renames of a swap."""
+    warehouse = context.warehouse
+    if warehouse.transactional_ddl or not (backup := warehouse.relations.get(warehouse.backup_of(target))):
+        return None
+    warehouse.rename_relation(backup, target)
+    return target.incorporate(type=backup.type)
+
+
+def finish(context: RunContext, relation: Relation) -> None:
+    # Even a new relation can have grants to revoke: default privileges, or those kept under its name.
+    context.call("apply_grants", relation, context.node.config.get("grants"), True)
     if context.node.config.get("persist_docs"):
         context.call("persist_docs", relation, context.model)
 
 
-@contextmanager
-def scratch_table(context: RunContext, suffix: str = "__dbt_tmp") -> Iterator[Relation]:
-    """A name for a table that is dropped afterwards."""
+def scratch_table(context: RunContext, suffix: str = "__dbt_tmp") -> Relation:
+    """A name for a table that is dropped once the node has ended, since a DROP may commit."""
     warehouse = context.warehouse
-    relation = context.call("make_temp_relation", context.this, suffix).incorporate(type="table")
+    relation: Relation = context.call("make_temp_relation", context.this, suffix).incorporate(type="table")
+    warehouse.after("commit", lambda: warehouse.drop_relation(relation))
     if not warehouse.has_temporary_tables:
         warehouse.drop_relation(relation)  # left by a run that was killed
-    yield relation
-    warehouse.drop_relation(relation)
+        warehouse.after("rollback", lambda: warehouse.drop_relation(relation))
+    return relation

@@ -14,7 +14,11 @@ C = TypeVar("C", bound=Constraint)
 
 
 def column_names(context: Context) -> list[str]:
-    return [context.warehouse.quote(c.name) if c.quote else c.name for c in context.node.columns.values()]
+    warehouse = context.warehouse
+    return [
+        warehouse.quote(c.name) if c.quote else warehouse.statements.column(c.name)
+        for c in context.node.columns.values()
+    ]
 
 
 def _type(context: Context, column: Column) -> str:

@@ -54,7 +54,8 @@ def get_merge_sql(
 ) -> str:
     if not unique_key:
         return get_insert_into_sql(context, target, source, dest_columns)
-    config, keys = context.node.config, as_list(unique_key)
+    config, statements = context.node.config, context.warehouse.statements
+    keys = map(statements.column, as_list(unique_key))
     matches = [f"{SOURCE}.{key} = {DESTINATION}.{key}" for key in keys]
     updated = context.call(
         "get_merge_update_columns",
@@ -63,7 +64,10 @@ def get_merge_sql(
         dest_columns,
     )
     conditions = [*as_list(incremental_predicates), *matches]
-    return context.warehouse.statements.merge(target, source, conditions, updated, _quoted(dest_columns))
+    merge = statements.merge(
+        target, source, conditions, list(map(statements.column, updated)), _quoted(dest_columns)
+    )
+    return statements.hinted(merge, config)
 
 
 @macro
@@ -75,8 +79,9 @@ def get_delete_insert_merge_sql(
     dest_columns: Sequence[Column],
     incremental_predicates: Texts = None,
 ) -> str:
-    keys, predicates = as_list(unique_key), as_list(incremental_predicates)
-    delete = context.warehouse.statements.delete_matching(target, source, keys, predicates) if keys else None
+    statements = context.warehouse.statements
+    keys, predicates = list(map(statements.column, as_list(unique_key))), as_list(incremental_predicates)
+    delete = statements.delete_matching(target, source, keys, predicates) if keys else None
     return Script(delete, get_insert_into_sql(context, target, source, dest_columns))
 
 
@@ -84,7 +89,9 @@ def get_delete_insert_merge_sql(
 def get_insert_into_sql(
     context: Context, target_relation: Relation, temp_relation: Relation, dest_columns: Sequence[Column]
 ) -> str:
-    return context.warehouse.statements.insert(target_relation, _quoted(dest_columns), temp_relation)
+    statements = context.warehouse.statements
+    insert = statements.insert(target_relation, _quoted(dest_columns), temp_relation)
+    return statements.hinted(insert, context.node.config)
 
 
 def _keyed(context: Context, name: str, arguments: Arguments) -> Any:

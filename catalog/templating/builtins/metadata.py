@@ -42,9 +42,9 @@ def persist_docs(
         warehouse.run(context.call("alter_relation_comment", relation, node.description), tracked=True)
     if for_columns and wanted.get("columns") and node.columns:
         described = {name.lower(): column.description for name, column in node.columns.items()}
-        for column in warehouse.get_columns_in_relation(relation):
-            if comment := described.get(column.name.lower()):
-                warehouse.query(warehouse.statements.comment_on_column(relation, column.quoted, comment))
+        columns = warehouse.get_columns_in_relation(relation)
+        if comments := {c.quoted: text for c in columns if (text := described.get(c.name.lower()))}:
+            warehouse.comment_on_columns(relation, comments, node.config)
 
 
 @macro
@@ -67,14 +67,14 @@ def apply_grants(
         return
     held: dict[str, dict[str, str]] = {}
     for grantee, privilege in warehouse.query(statements.show_grants(relation)).rows if should_revoke else ():
-        held.setdefault(privilege.lower(), {})[grantee.lower()] = grantee
+        held.setdefault(privilege.lower(), {})[statements.grantee_key(grantee)] = grantee
     wanted = {
         p.lower(): [names] if isinstance(names, str) else names or [] for p, names in grant_config.items()
     }
     for privilege, holders in held.items():
-        kept = {name.lower().strip('"') for name in wanted.get(privilege, ())}
+        kept = set(map(statements.grantee_key, wanted.get(privilege, ())))
         if surplus := [statements.grantee(name) for key, name in holders.items() if key not in kept]:
             warehouse.query(statements.revoke(relation, privilege, surplus))
     for privilege, names in wanted.items():
-        if lacking := [name for name in names if name.lower().strip('"') not in held.get(privilege, ())]:
+        if lacking := [name for name in names if statements.grantee_key(name) not in held.get(privilege, ())]:
             warehouse.query(statements.grant(relation, privilege, lacking))

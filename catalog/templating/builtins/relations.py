@@ -30,7 +30,7 @@ def create_table_as(
         config.get("sql_header"),
         statements.create_table(relation, contracts.definitions(context), config),
         statements.insert(
-            relation, contracts.column_names(context), statements.subquery(compiled_code, "model")
+            relation, contracts.column_names(context), statements.subquery(compiled_code, "model_rows")
         ),
     )
 
@@ -182,9 +182,8 @@ def rename_relation(context: Context, from_relation: Relation, to_relation: Rela
 @querying_macro()
 def alter_column_type(context: Context, relation: Relation, column_name: str, new_column_type: str) -> None:
     warehouse = context.warehouse
-    warehouse.query(
-        warehouse.statements.retype_column(relation, warehouse.quote(column_name), new_column_type)
-    )
+    retype = warehouse.statements.retype_column(relation, warehouse.quote(column_name), new_column_type)
+    warehouse.alter(relation, retype)
 
 
 @querying_macro()
@@ -198,4 +197,4 @@ def alter_relation_add_remove_columns(
     for column in add_columns or ():
         warehouse.query(warehouse.statements.add_column(relation, column.quoted, column.data_type))
     for column in remove_columns or ():
-        warehouse.query(warehouse.statements.drop_column(relation, column.quoted))
+        warehouse.alter(relation, warehouse.statements.drop_column(relation, column.quoted))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from catalog.warehouses.described import DescribedColumn, DescribedKey, DescribedTable
 from catalog.warehouses.duckdb.profile import literal
 from catalog.warehouses.session import Session
+from catalog.warehouses.sql_text import query_of
 
 
 def within(database: str | None, schemas: Sequence[str]) -> str:
@@ -13,7 +14,9 @@ def within(database: str | None, schemas: Sequence[str]) -> str:
     return f"lower(database_name) = {literal((database or '').lower())} and lower(schema_name) in ({names})"
 
 
-def describe_schemas(session: Session, database: str | None, schemas: Sequence[str]) -> list[DescribedTable]:
+def describe_schemas(
+    session: Session, database: str | None, schemas: Sequence[str], definitions: bool
+) -> list[DescribedTable]:
     where = within(database, schemas)
     listing = f"""
         select table_oid, database_name, schema_name, table_name, 'BASE TABLE', comment, estimated_size
@@ -36,4 +39,7 @@ def describe_schemas(session: Session, database: str | None, schemas: Sequence[s
         from duckdb_constraints() where constraint_type in ('PRIMARY KEY', 'UNIQUE', 'FOREIGN KEY') and {where}"""
     for oid, *key in session.query(keys).rows:
         tables[oid].keys.append(DescribedKey(*key))
+    views = f"select view_oid, sql from duckdb_views() where not internal and {where}"
+    for oid, statement in session.query(views).rows if definitions else ():
+        tables[oid].definition = query_of(statement)
     return list(tables.values())

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from catalog.errors import CatalogError
-from catalog.warehouses.base import Credentials
+from catalog.warehouses.traits import Credentials
 
 
 class Attachment(msgspec.Struct):

@@ -13,7 +13,7 @@ from catalog.errors import CatalogError, WarehouseError
 from catalog.events import Event
 from catalog.warehouses.base import Warehouse
 from catalog.warehouses.column import Column
-from catalog.warehouses.described import DescribedTable
+from catalog.warehouses.described import Description
 from catalog.warehouses.duckdb import introspection
 from catalog.warehouses.duckdb.dialect import DuckDBColumn, DuckDBExpressions, DuckDBStatements
 from catalog.warehouses.duckdb.profile import DuckDBCredentials, database_name, literal
@@ -36,6 +36,7 @@ class DuckDB(Warehouse):
     in_process = True
     ignores_case = True
     max_name_length = 65_535
+    renames_indexed_tables = False
     has_grants = False
     subqueries_need_alias = False
     binding = "?"
@@ -157,8 +158,14 @@ class DuckDB(Warehouse):
             select database_name, schema_name, view_name, 'view' from duckdb_views() where not internal and {where}"""
         return [self.relation_class.create(*row) for row in self.query(sql).rows]
 
-    def describe_schemas(self, database: str | None, schemas: Sequence[str]) -> list[DescribedTable]:
-        return introspection.describe_schemas(self, database or self.credentials.database, schemas)
+    def describe_schemas(
+        self, database: str | None, schemas: Sequence[str], *, definitions: bool = False, threads: int = 1
+    ) -> Description:
+        database = database or self.credentials.database
+        return Description(introspection.describe_schemas(self, database, schemas, definitions))
+
+    def set_aside(self, existing: Relation) -> None:
+        self.drop_relation(existing)  # views bind by name, and a rollback brings it back
 
     def get_columns_in_relation(self, relation: Relation) -> list[Column]:
         named = relation.render() if isinstance(relation, Relation) else relation
@@ -180,7 +187,7 @@ class DuckDB(Warehouse):
             with path.open("w", encoding="utf-8", newline="") as file:
                 rows = zip(*(column.values for column in seed.columns), strict=True)
                 csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
-            options = "format csv, header false, auto_detect false, max_line_size 100000000"
+            options = r"header false, auto_detect false, new_line '\r\n', max_line_size 100000000"
             self.query(f"copy {relation} ({', '.join(columns)}) from {literal(str(path))} ({options})")
 
     def read_frame(self, name: str) -> Any:

@@ -15,14 +15,17 @@
         ('stock_counts', raw_stock_counts(), 100),
     ] -%}
 
-    create schema if not exists {{ raw_schema }}
-    {%- for name, query, hours_ago in loads %};
-
-    create table if not exists {{ raw_schema }}.{{ name }} as
+    {#- In Oracle a schema is a user, which an administrator creates. #}
+    {%- if target.type != 'oracle' %}
+    create schema if not exists {{ raw_schema }};
+    {%- endif %}
+    {%- for name, query, hours_ago in loads %}
+    {%- if not adapter.get_relation(target.database, raw_schema, name) %}
+    create table {{ raw_schema }}.{{ name }} as
     select generated_rows.*, {{ dbt.current_timestamp() }} as loaded_at
     from ({{ query }}) generated_rows;
-
+    {%- endif %}
     update {{ raw_schema }}.{{ name }}
-    set loaded_at = {{ dbt.dateadd('hour', -hours_ago, dbt.current_timestamp()) }}
+    set loaded_at = {{ dbt.dateadd('hour', -hours_ago, dbt.current_timestamp()) }};
     {%- endfor %}
 {% endmacro %}

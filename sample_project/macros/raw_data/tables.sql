@@ -1,10 +1,10 @@
 {% macro raw_customers() %}
     select
         n as id,
-        case when mod(n, 97) > 0 then concat('Customer', n, '@example.com') end as email,
+        case when mod(n, 97) > 0 then concat(concat('Customer', n), '@example.com') end as email,
         {{ pick('n', 4, ['CO', 'CO', 'OR', 'WA', 'WA', 'UT', 'VT', 'CA']) }} as state,
         {{ pick('n', 5, ['search', 'search', 'social', 'newsletter', 'walk_in']) }} as signup_channel,
-        {{ scatter('n', 6, 10) }} < 6 as marketing_opt_in,
+        {{ flag(scatter('n', 6, 10) ~ ' < 6') }} as marketing_opt_in,
         {{ after_opening('day', 'n - 601') }} as created_at
     from {{ numbers(600) }} counted
 {% endmacro %}
@@ -14,8 +14,7 @@
         n as id,
         concat('SKU-', 1000 + n) as sku,
         concat(
-            {{ choose('mod(n, 5)', ['Alpine', 'Canyon', 'Coastal', 'Summit', 'Timber']) }},
-            ' ',
+            {{ choose('mod(n, 5)', ['Alpine ', 'Canyon ', 'Coastal ', 'Summit ', 'Timber ']) }},
             {{ choose('mod(n, 8)', ['Tent', 'Sleeping Bag', 'Rain Jacket', 'Fleece', 'Hiking Boots', 'Trail Shoes', 'Daypack', 'Duffel']) }}
         ) as name,
         {{ choose('mod(n, 8)', ['CMP', 'CMP', 'CLO', 'CLO', 'FTW', 'FTW', 'BAG', 'BAG']) }} as category_code,
@@ -31,7 +30,7 @@
         1 + {{ scatter('n', 8, 560) }} as customer_id,
         case when {{ scatter('n', 9, 8) }} < 5 then 2 + {{ scatter('n', 9, 8) }} else 1 end as store_id,
         {{ order_status('n') }} as status,
-        mod(n, 83) = 0 as is_test,
+        {{ flag('mod(n, 83) = 0') }} as is_test,
         {{ order_time('n') }} as created_at
     from {{ numbers(2900) }} counted
 {% endmacro %}

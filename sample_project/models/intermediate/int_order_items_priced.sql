@@ -7,8 +7,8 @@ with priced as (
         items.discount_percent,
         items.quantity * items.unit_price as gross_amount,
         items.quantity * products.unit_cost as cost_of_goods
-    from {{ ref('stg_order_items') }} as items
-    inner join {{ ref('stg_products') }} as products on items.product_id = products.product_id
+    from {{ ref('stg_order_items') }} items
+    inner join {{ ref('stg_products') }} products on items.product_id = products.product_id
 ),
 
 discounted as (

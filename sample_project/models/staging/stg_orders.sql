@@ -5,5 +5,5 @@ select
     lower(status) as status,
     is_test as is_test_order,
     created_at as ordered_at,
-    cast(created_at as date) as order_date
+    {{ day_of('created_at') }} as order_date
 from {{ source('shop', 'orders') }}

@@ -81,16 +81,16 @@ models:
           - type: not_null
           - type: primary_key
       - name: sku
-        data_type: varchar(16)
+        data_type: string
         constraints:
           - type: not_null
         data_tests: [unique]
       - name: product_name
-        data_type: varchar(80)
+        data_type: string
       - name: category_name
-        data_type: varchar(40)
+        data_type: string
       - name: department
-        data_type: varchar(40)
+        data_type: string
       - name: list_price
         data_type: decimal(12, 2)
         constraints:

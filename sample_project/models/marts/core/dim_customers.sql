@@ -9,5 +9,5 @@ select
     history.latest_order_date,
     coalesce(history.order_count, 0) as order_count,
     coalesce(history.total_spent, 0) as customer_lifetime_value
-from {{ ref('stg_customers') }} as customers
-left join {{ ref('int_customer_orders') }} as history on customers.customer_id = history.customer_id
+from {{ ref('stg_customers') }} customers
+left join {{ ref('int_customer_orders') }} history on customers.customer_id = history.customer_id

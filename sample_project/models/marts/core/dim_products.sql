@@ -7,5 +7,5 @@ select
     products.list_price,
     products.unit_cost,
     {{ ratio('(products.list_price - products.unit_cost)', 'products.list_price') }} as list_margin
-from {{ ref('stg_products') }} as products
-inner join {{ ref('product_categories') }} as categories on products.category_code = categories.category_code
+from {{ ref('stg_products') }} products
+inner join {{ ref('product_categories') }} categories on products.category_code = categories.category_code

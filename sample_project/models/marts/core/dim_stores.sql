@@ -6,5 +6,5 @@ select
     stores.region,
     stores.opened_on,
     targets.monthly_target
-from {{ ref('stores') }} as stores
-left join {{ ref('sales_targets') }} as targets on stores.store_id = targets.store_id
+from {{ ref('stores') }} stores
+left join {{ ref('sales_targets') }} targets on stores.store_id = targets.store_id

@@ -10,5 +10,5 @@ select
     items.cost_of_goods,
     items.refund_amount,
     items.return_reason
-from {{ ref('int_order_items_refunded') }} as items
-inner join {{ ref('fct_orders') }} as orders on items.order_id = orders.order_id
+from {{ ref('int_order_items_refunded') }} items
+inner join {{ ref('fct_orders') }} orders on items.order_id = orders.order_id

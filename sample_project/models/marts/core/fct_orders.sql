@@ -1,7 +1,7 @@
 with real_orders as (
     select order_id, customer_id, store_id, status, ordered_at, order_date
     from {{ ref('stg_orders') }}
-    where not is_test_order
+    where {{ is_off('is_test_order') }}
 )
 
 select
@@ -23,5 +23,5 @@ select
     coalesce(payments.amount_paid, 0) as amount_paid,
     coalesce(payments.paid_by_gift_card, 0) as paid_by_gift_card
 from real_orders
-inner join {{ ref('int_order_totals') }} as totals on real_orders.order_id = totals.order_id
-left join {{ ref('int_order_payments') }} as payments on real_orders.order_id = payments.order_id
+inner join {{ ref('int_order_totals') }} totals on real_orders.order_id = totals.order_id
+left join {{ ref('int_order_payments') }} payments on real_orders.order_id = payments.order_id

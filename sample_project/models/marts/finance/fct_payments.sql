@@ -17,6 +17,6 @@ from {{ ref('stg_payments') }}
 {% if is_incremental() %}
 -- The processor can amend a payment for three days.
 where processed_at >= (
-    select {{ dbt.dateadd('day', -3, 'max(loaded.processed_at)') }} from {{ this }} as loaded
+    select {{ dbt.dateadd('day', -3, 'max(loaded.processed_at)') }} from {{ this }} loaded
 )
 {% endif %}

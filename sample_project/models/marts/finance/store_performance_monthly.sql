@@ -5,8 +5,8 @@ with monthly as (
         sum(revenue.order_count) as order_count,
         sum(revenue.net_revenue) as net_revenue,
         sum(revenue.gross_profit) as gross_profit
-    from {{ ref('revenue_daily') }} as revenue
-    inner join {{ ref('dim_dates') }} as dates on revenue.order_date = dates.date_day
+    from {{ ref('revenue_daily') }} revenue
+    inner join {{ ref('dim_dates') }} dates on revenue.order_date = dates.date_day
     group by dates.month_start, revenue.store_id
 )
 
@@ -22,4 +22,4 @@ select
     {{ ratio('monthly.gross_profit', 'monthly.net_revenue') }} as gross_margin,
     rank() over (partition by monthly.month_start order by monthly.net_revenue desc) as revenue_rank
 from monthly
-inner join {{ ref('dim_stores') }} as stores on monthly.store_id = stores.store_id
+inner join {{ ref('dim_stores') }} stores on monthly.store_id = stores.store_id

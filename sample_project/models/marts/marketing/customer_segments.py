@@ -1,3 +1,5 @@
+import duckdb
+
 SEGMENT = """
     case
         when order_count = 0 then 'prospect'
@@ -11,5 +13,8 @@ SEGMENT = """
 def model(dbt, session):
     dbt.config(materialized="table")
 
-    reachable = dbt.ref("dim_customers").filter("has_opted_in and email is not null")
+    customers = dbt.ref("dim_customers")
+    if not isinstance(customers, duckdb.DuckDBPyRelation):  # other warehouses give a pandas frame
+        customers = duckdb.connect().from_df(customers)
+    reachable = customers.filter("has_opted_in and email is not null")
     return reachable.project(f"customer_id, email, customer_lifetime_value, {SEGMENT} as segment")

@@ -6,8 +6,8 @@ with stock as (
         counts.units_on_hand,
         coalesce(sales.units_sold_90d, 0) as units_sold_90d,
         {{ ratio('90 * counts.units_on_hand', 'sales.units_sold_90d') }} as days_of_cover
-    from {{ ref('stg_stock_counts') }} as counts
-    left join {{ ref('int_recent_product_sales') }} as sales
+    from {{ ref('stg_stock_counts') }} counts
+    left join {{ ref('int_recent_product_sales') }} sales
         on counts.store_id = sales.store_id and counts.product_id = sales.product_id
 )
 
@@ -26,4 +26,4 @@ select
         else 'enough'
     end as stock_status
 from stock
-inner join {{ ref('dim_products') }} as products on stock.product_id = products.product_id
+inner join {{ ref('dim_products') }} products on stock.product_id = products.product_id

@@ -1,0 +1,100 @@
+"""Where PostgreSQL's SQL differs from the standard."""
+
+from catalog.errors import CatalogError
+from catalog.warehouses.column import Column
+from catalog.warehouses.expressions import Expressions
+from catalog.warehouses.relation import Relation
+from catalog.warehouses.statements import Config, Statements
+
+_MONTHS_IN = {"year": 12, "quarter": 3, "month": 1}
+_PER_SECOND = {
+    "hour": "/ 3600",
+    "minute": "/ 60",
+    "second": "",
+    "millisecond": "* 1000",
+    "microsecond": "* 1000000",
+}
+
+
+class PostgresExpressions(Expressions):
+    def current_timestamp(self) -> str:
+        return "now()"
+
+    def any_value(self, expression: str) -> str:
+        return f"min({expression})"  # any_value came with version 16
+
+    def dateadd(self, datepart: str, interval: str | int, from_date_or_timestamp: str) -> str:
+        step = "3 month" if datepart.lower() == "quarter" else f"1 {datepart}"
+        return f"({from_date_or_timestamp} + interval '{step}' * ({interval}))"
+
+    def datediff(self, first_date: str, second_date: str, datepart: str) -> str:
+        """The number of boundaries crossed, in the type that dbt gives it."""
+        part = datepart.lower()
+
+        def count(moment: str) -> str:
+            day, time = f"({moment})::date", f"({moment})::timestamp"
+            if part in _MONTHS_IN:
+                within = f" + date_part('{part}', {day})" if part != "year" else ""
+                return f"(date_part('year', {day}) * {12 // _MONTHS_IN[part]}{within})"
+            if part == "week":  # which starts on Sunday
+                return f"({day} - date_part('dow', {day})::integer)"
+            if part in _PER_SECOND:
+                return f"date_trunc('{part}', {time})"
+            if part != "day":
+                raise CatalogError(f"datediff can't count in '{datepart}'")
+            return day
+
+        difference = f"({count(second_date)} - {count(first_date)})"
+        if part in _PER_SECOND:
+            return f"round(date_part('epoch', {difference}) {_PER_SECOND[part]})"
+        return f"({difference} / 7)" if part == "week" else difference
+
+    def split_part(self, string_text: str, delimiter_text: str, part_number: str | int) -> str:
+        if not str(part_number).startswith("-"):
+            return super().split_part(string_text, delimiter_text, part_number)
+        # Negative positions came with version 14.
+        backwards = super().split_part(
+            f"reverse({string_text})", f"reverse({delimiter_text})", str(part_number)[1:]
+        )
+        return f"reverse({backwards})"
+
+
+class PostgresStatements(Statements):
+    def literal(self, value: object) -> str:
+        # An array's own text can be cast to any element type, even when it is empty.
+        return self.text(_array(value)) if isinstance(value, list) else super().literal(value)
+
+    def table_kind(self, config: Config, temporary: bool) -> str:
+        return (
+            "unlogged table"
+            if config.get("unlogged") and not temporary
+            else super().table_kind(config, temporary)
+        )
+
+    def retype_column(self, relation: Relation, column: str, data_type: str) -> str:
+        # An explicit cast would cut long text short without a word.
+        using = (
+            "" if Column.from_description(column, data_type).is_string() else f" using {column}::{data_type}"
+        )
+        return super().retype_column(relation, column, data_type) + using
+
+    def create_index(self, relation: Relation, name: str, index: Config) -> str:
+        unique, method = "unique " if index.get("unique") else "", index.get("type") or "btree"
+        return f"create {unique}index {name} on {relation} using {method} ({', '.join(index['columns'])})"
+
+    def show_grants(self, relation: Relation) -> str:
+        # information_schema leaves out materialized views.
+        return f"""
+            select case acl.grantee when 0 then 'public' else pg_get_userbyid(acl.grantee) end as grantee,
+                acl.privilege_type
+            from pg_class c, aclexplode(c.relacl) acl
+            where c.oid = {self.oid(relation)} and acl.grantee <> c.relowner"""
+
+    def oid(self, relation: Relation) -> str:
+        return f"to_regclass({self.text(relation.render())})"
+
+
+def _array(value: object) -> str:
+    if isinstance(value, list):
+        return f"{{{','.join(map(_array, value))}}}"
+    return "null" if value is None else '"{}"'.format(str(value).replace("\\", "\\\\").replace('"', '\\"'))

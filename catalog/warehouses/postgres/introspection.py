@@ -1,0 +1,94 @@
+"""Reading PostgreSQL's catalog. Redshift's descends from it, and shares the first few queries."""
+
+from itertools import zip_longest
+
+from catalog.errors import WarehouseError
+from catalog.warehouses.sql_text import STANDARD, unquoted
+from catalog.warehouses.system_views import Query, Row, Scope
+
+RELATIONS = "pg_class c join pg_namespace n on n.oid = c.relnamespace"
+_KEY_TYPES = {"p": "primary_key", "u": "unique", "f": "foreign_key"}
+
+
+def within(scope: Scope, kinds: str = "rpvmf") -> str:
+    # Only a temporary table is named without a schema.
+    place = scope.where("n.nspname", "c.relname") if scope.schemas else f"c.relname = {scope.name}"
+    visible = "" if scope.schemas else " and pg_table_is_visible(c.oid)"
+    return f"{place}{visible} and c.relkind in ({', '.join(map(repr, kinds))})"
+
+
+def tables(scope: Scope, kind: str) -> Query:
+    sql = f"""
+        select n.nspname, c.relname, {kind}, d.description, pg_get_userbyid(c.relowner)
+        from {RELATIONS}
+        left join pg_description d on d.objoid = c.oid and d.objsubid = 0 and d.classoid = 'pg_class'::regclass
+        where {within(scope)}"""
+    return Query("tables", sql)
+
+
+def columns(scope: Scope, narrowed: str = "") -> Query:
+    sql = f"""
+        select n.nspname, c.relname, a.attname, format_type(a.atttypid, a.atttypmod), d.description, not a.attnotnull
+        from {RELATIONS}
+        join pg_attribute a on a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped{narrowed}
+        left join pg_description d on d.objoid = c.oid and d.objsubid = a.attnum and d.classoid = 'pg_class'::regclass
+        where {within(scope)} order by a.attrelid, a.attnum"""
+    return Query("columns", sql)
+
+
+def keys(scope: Scope) -> Query:
+    sql = f"""
+        select n.nspname, c.relname, k.conname, k.contype::text, pg_get_constraintdef(k.oid), tn.nspname, t.relname
+        from {RELATIONS}
+        join pg_constraint k on k.conrelid = c.oid and k.contype in ('p', 'u', 'f')
+        left join pg_class t on t.oid = k.confrelid
+        left join pg_namespace tn on tn.oid = t.relnamespace
+        where {within(scope)} order by k.oid"""
+    return Query("keys", sql, "keys", _by_column)
+
+
+def _by_column(row: Row) -> list[Row]:
+    """From text like `FOREIGN KEY (a, b) REFERENCES t(c, d)`, since Redshift can't unnest the arrays."""
+    schema, table, name, kind, definition, to_schema, to_table = row
+    lists: list[list[str]] = []
+    inside = False
+    for token in STANDARD.tokens(definition):
+        if token[0] in "()":
+            inside = token[0] == "("
+            lists += [[]] if inside else []
+        elif inside and token[0] != ",":
+            lists[-1].append(unquoted(token[0]))
+    pairs = zip_longest(lists[0], lists[1] if kind == "f" else ())
+    return [
+        (schema, table, name, _KEY_TYPES[kind], own, to_schema, to_table, theirs) for own, theirs in pairs
+    ]
+
+
+def queries(scope: Scope) -> list[Query]:
+    if scope.other_database:
+        raise WarehouseError(
+            f"it is in the database {scope.other_database}, and the profile connects to another"
+        )
+    kind = """case c.relkind when 'v' then 'VIEW' when 'm' then 'MATERIALIZED VIEW' when 'f' then 'EXTERNAL TABLE'
+        else 'BASE TABLE' end"""
+    # Makes the planner use the index, where it would read the columns of every table in the database.
+    narrowed = f" and a.attrelid = any(array(select c.oid from {RELATIONS} where {within(scope)}))"
+    # reltuples is -1 until a table is analyzed; till then the statistics collector has a count.
+    rows = "case when p.reltuples > 0 then p.reltuples::bigint else pg_stat_get_live_tuples(p.oid) end"
+    statistics = f"""
+        select n.nspname, c.relname, sum({rows}), sum(pg_total_relation_size(p.oid))
+        from {RELATIONS}
+        cross join unnest(case c.relkind
+            when 'p' then array(select relid::oid from pg_partition_tree(c.oid) where isleaf)
+            else array[c.oid] end) leaf
+        join pg_class p on p.oid = leaf
+        where {within(scope, "rpm")} group by 1, 2"""
+    definitions = f"""
+        select n.nspname, c.relname, pg_get_viewdef(c.oid, true) from {RELATIONS} where {within(scope, "vm")}"""
+    return [
+        tables(scope, kind),
+        columns(scope, narrowed),
+        keys(scope),
+        Query("statistics", statistics, "row counts and sizes"),
+        Query("definitions", definitions, "view definitions"),
+    ]

@@ -1,0 +1,117 @@
+"""The PostgreSQL warehouse."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from catalog.warehouses.column import Column
+from catalog.warehouses.postgres import introspection
+from catalog.warehouses.postgres.dialect import PostgresExpressions, PostgresStatements
+from catalog.warehouses.postgres.swapping import KeepingViews
+from catalog.warehouses.relation import Relation
+from catalog.warehouses.results import Response, Result
+from catalog.warehouses.seeds import Seed
+from catalog.warehouses.statements import Config
+from catalog.warehouses.system_views import Query, Scope
+from catalog.warehouses.traits import Credentials, Port
+
+
+class PostgresCredentials(Credentials, kw_only=True):
+    database: str
+    schema: str
+    host: str
+    port: Port = 5432
+    user: str
+    password: str | int = ""  # YAML reads one made of digits as a number
+    role: str | None = None
+    search_path: str | None = None
+    connect_timeout: int = 10
+    keepalives_idle: int = 0
+    sslmode: str | None = None
+    sslcert: str | None = None
+    sslkey: str | None = None
+    sslrootcert: str | None = None
+    application_name: str = "catalog"
+    retries: int = 1
+
+
+class Postgres(KeepingViews):
+    dispatch_prefixes = ("postgres",)
+    driver_module = "psycopg"
+    credentials_class = PostgresCredentials
+    expressions_class = PostgresExpressions
+    statements_class = PostgresStatements
+    profile_questions = {
+        "host": "localhost", "port": 5432, "user": None, "password": None, "dbname": None, "schema": "analytics",
+    }  # fmt: skip
+    max_name_length = 63
+
+    credentials: PostgresCredentials
+
+    def open(self) -> Any:
+        profile = self.credentials
+        keys = "host port user password connect_timeout keepalives_idle sslmode sslcert sslkey sslrootcert"
+        given = {key: value for key in keys.split() if (value := getattr(profile, key))}
+        handle = self.driver.connect(
+            **given,
+            dbname=profile.database,
+            application_name=profile.application_name,
+            client_encoding="utf8",
+            autocommit=True,
+            # Projects' macros bind values as psycopg2 did, and poolers can't follow prepared statements.
+            cursor_factory=self.driver.ClientCursor,
+        )
+        if profile.search_path:
+            handle.execute("select set_config('search_path', %s, false)", [profile.search_path])
+        if profile.role:
+            handle.execute(f"set role {profile.role}")
+        if self.access == "read":
+            # Sizes and definitions wait for a table's lock, and the portal can do without them.
+            handle.execute("set lock_timeout = '20s'")
+        return handle
+
+    def cause(self, error: Exception) -> str:
+        return re.sub(r"^connection failed: |FATAL: ", "", super().cause(error))
+
+    def is_lost(self, handle: Any, error: Exception) -> bool:
+        return bool(handle.closed)
+
+    def fetched(self, cursor: Any, limit: int | None) -> Result:
+        while cursor.nextset():
+            pass
+        result, status = super().fetched(cursor, limit), cursor.statusmessage or "OK"
+        result.response = Response(status, status.rstrip("0123456789 "), cursor.rowcount)
+        result.types = [
+            (cursor.pgresult.ftype(i), cursor.pgresult.fmod(i)) for i in range(len(result.columns))
+        ]
+        return result
+
+    def catalog_queries(self, scope: Scope) -> list[Query]:
+        return introspection.queries(scope)
+
+    def get_column_schema_from_query(self, sql: str) -> list[Column]:
+        result = self.query(self.statements.without_rows(sql))
+        names = self.statements.select_values([f"format_type({oid}, {size})" for oid, size in result.types])
+        return list(map(self.column_class.from_description, result.columns, self.query(names).rows[0]))
+
+    def materialized_view_changes(self, existing: Relation, sql: str, config: Config) -> list[str]:
+        """The server spells both sides, by way of stand-ins that hold no rows."""
+        statements = self.statements
+        view, table = self.temporary(existing).incorporate(type="view"), self.temporary(existing)
+        self.query(f"create temporary view {view} as {statements.body(sql)}")
+        self.query(f"create temporary table {table} (like {view})")
+        for index in config.get("indexes") or ():
+            self.query(statements.create_index(table, self.index_name(), index))
+        definitions = [f"pg_get_viewdef({statements.oid(each)})" for each in (existing, view)]
+        ((kept, wanted),) = self.query(statements.select_values(definitions)).rows
+        had, needed = (
+            [text for kind, text in self.shape(each) if kind == "index"] for each in (existing, table)
+        )
+        self.query(f"drop view {view}; drop table {table}")
+        return ["query"] * (kept != wanted) + ["indexes"] * ("indexes" in config and had != needed)
+
+    def load_seed(self, relation: Relation, columns: Sequence[str], seed: Seed) -> None:
+        handle, sql = self.connection.handle, f"copy {relation} ({', '.join(columns)}) from stdin"
+        with self.translating_errors(), handle.cursor() as cursor, cursor.copy(sql) as copy:
+            for row in zip(*(column.values for column in seed.columns), strict=True):
+                copy.write_row(row)

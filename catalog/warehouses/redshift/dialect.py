@@ -1,0 +1,167 @@
+"""Where Redshift's SQL differs from the standard."""
+
+import re
+from collections.abc import Sequence
+
+from catalog.errors import CatalogError
+from catalog.warehouses.expressions import Expressions, series_from_digits, within_group
+from catalog.warehouses.relation import Relation
+from catalog.warehouses.statements import DESTINATION, SOURCE, Config, Statements, all_of, choice, clauses
+
+
+class RedshiftExpressions(Expressions):
+    def current_timestamp(self) -> str:
+        return "getdate()"
+
+    def current_timestamp_backcompat(self) -> str:
+        return "getdate()"
+
+    def current_timestamp_in_utc_backcompat(self) -> str:
+        return "getdate()"
+
+    def cast_bool_to_text(self, field: str) -> str:
+        return self.cast(f"case when {field} then 'true' when not ({field}) then 'false' end", "text")
+
+    def length(self, expression: str) -> str:
+        return f"len({expression})"
+
+    def split_part(self, string_text: str, delimiter_text: str, part_number: str | int) -> str:
+        if str(part_number).startswith("-"):
+            removed = self.length(self.replace(string_text, delimiter_text, "''"))
+            delimiters = f"({self.length(string_text)} - {removed}) / {self.length(delimiter_text)}"
+            part_number = f"{delimiters} + 2 + {part_number}"
+        return super().split_part(string_text, delimiter_text, part_number)
+
+    def listagg(
+        self,
+        measure: str,
+        delimiter_text: str = "','",
+        order_by_clause: str | None = None,
+        limit_num: int | None = None,
+    ) -> str:
+        joined = within_group(measure, delimiter_text, order_by_clause)
+        if not limit_num:
+            return joined
+        pattern = re.sub(r"[\^$.|?*+()\[\]{}]", r"\\\\\g<0>", delimiter_text)
+        return f"coalesce(left({joined}, nullif(regexp_instr({joined}, {pattern}, 1, {limit_num}), 0) - 1), {joined})"
+
+    def array_construct(self, inputs: Sequence[object] = (), data_type: str = "integer") -> str:
+        return f"array({', '.join(map(str, inputs))})"
+
+    def array_append(self, array: str, new_element: str) -> str:
+        return self.array_concat(array, self.array_construct([new_element]))
+
+    def array_concat(self, array_1: str, array_2: str) -> str:
+        return f"array_concat({array_1}, {array_2})"
+
+    def generate_series(self, upper_bound: int) -> str:
+        return series_from_digits(
+            upper_bound
+        )  # the function runs only on the leader, so it can't fill a table
+
+
+class RedshiftStatements(Statements):
+    constraints = Statements.constraints - {"check"}
+    backslash_escapes = True
+
+    def table_options(self, config: Config) -> str:
+        return clauses(config.get("backup") is False and "backup no", _distribution(config), _sorting(config))
+
+    def create_view_as(self, relation: Relation, sql: str, config: Config) -> str:
+        late = config.get("bind") is False and "with no schema binding"
+        return super().create_view_as(relation, sql, config) + clauses(late)
+
+    def create_materialized_view_as(self, relation: Relation, sql: str, config: Config) -> str:
+        options = clauses(
+            config.get("backup") is False and "backup no",
+            _distribution(config),
+            _sorting({"sort": config.get("sort")}).removeprefix("compound "),
+            f"auto refresh {'yes' if config.get('auto_refresh') else 'no'}",
+        )
+        return f"create materialized view {relation}{options} as {self.body(sql)}"
+
+    def rename(self, relation: Relation, new: Relation) -> str:
+        return super().rename(relation.incorporate(type="table"), new)
+
+    def drop_column(self, relation: Relation, column: str) -> str:
+        return super().drop_column(relation, column) + self.cascade
+
+    def retype_column(self, relation: Relation, column: str, data_type: str) -> str:
+        # ALTER COLUMN is only for a varchar's size, and not inside a transaction.
+        return self.retype_by_copying(relation, column, data_type)
+
+    def create_index(self, relation: Relation, name: str, index: Config) -> str:
+        return ""
+
+    def comment_on(self, relation: Relation, comment: str) -> str:
+        return super().comment_on(
+            relation.incorporate(type="table" if relation.is_table else "view"), comment
+        )
+
+    def show_grants(self, relation: Relation) -> str:
+        schema, name = (self.text(str(part).lower()) for part in (relation.schema, relation.identifier))
+        return f"""
+            select case identity_type when 'public' then 'public' else identity_type || ':' || identity_name end
+                as grantee, privilege_type
+            from svv_relation_privileges where namespace_name = {schema} and relation_name = {name}
+                and not (identity_type = 'user' and identity_name = current_user)"""
+
+    def grantee(self, stored_name: str) -> str:
+        kind, _, name = stored_name.partition(":")
+        return f"{kind}:{Relation.quoted(name)}" if name else kind
+
+    def grantee_key(self, name: str) -> str:
+        return _spelt(name).lower().replace('"', "")
+
+    def grant(self, relation: Relation, privilege: str, grantees: Sequence[str]) -> str:
+        return super().grant(relation, privilege, list(map(_spelt, grantees)))
+
+    def revoke(self, relation: Relation, privilege: str, grantees: Sequence[str]) -> str:
+        return super().revoke(relation, privilege, list(map(_spelt, grantees)))
+
+    # The target of a DELETE or MERGE can't have an alias.
+
+    def delete(self, target: Relation, conditions: Sequence[str]) -> str:
+        return f"delete from {target} where {_unaliased(all_of(conditions), target)}"
+
+    def merge(
+        self,
+        target: Relation,
+        source: object,
+        conditions: Sequence[str],
+        updated: Sequence[str],
+        inserted: Sequence[str],
+    ) -> str:
+        if not updated:  # MERGE needs both of its branches
+            match = f"select 1 from {target} as {DESTINATION} where {all_of(conditions)}"
+            return self.insert(target, inserted, f"{source} as {SOURCE} where not exists ({match})")
+        merge = super().merge(target, source, conditions, updated, inserted)
+        return _unaliased(merge.replace(f" as {DESTINATION}", "", 1), target)
+
+
+def _unaliased(sql: str, target: Relation) -> str:
+    name = target.include(database=False, schema=False)
+    return re.sub(rf"(?i)\b{DESTINATION}\.", lambda _: f"{name}.", sql)
+
+
+def _spelt(grantee: str) -> str:
+    """dbt-redshift writes `user:name`, `group:name` and `role:name`."""
+    return re.sub(r"^(group|role):", r"\1 ", grantee.removeprefix("user:"))
+
+
+def _distribution(config: Config) -> str:
+    key = config.get("dist") or "auto"
+    if not isinstance(key, str):
+        raise CatalogError(f"`dist` is one column, or all, even or auto, not {key!r}")
+    style = key.strip().lower()
+    if style in ("all", "even"):
+        return f"diststyle {style}"
+    return "" if style == "auto" else f"diststyle key distkey ({key})"
+
+
+def _sorting(config: Config) -> str:
+    keys = config.get("sort") or "auto"
+    if keys == "auto":
+        return ""
+    kind = choice(config, "sort_type", "compound", "interleaved")
+    return f"{kind} sortkey ({keys if isinstance(keys, str) else ', '.join(keys)})"

@@ -1,0 +1,62 @@
+"""Reading Redshift's catalog. The leader's tables can't be joined to the SVV views, so each has a query of its own."""
+
+from dataclasses import replace
+
+from catalog.warehouses.postgres import introspection as postgres
+from catalog.warehouses.system_views import Query, Row, Scope
+
+_KIND = """case when c.relkind <> 'v' then 'BASE TABLE'
+    when pg_get_viewdef(c.oid) ilike '%create materialized view%' then 'MATERIALIZED VIEW' else 'VIEW' end"""
+
+
+def queries(scope: Scope) -> list[Query]:
+    if scope.other_database:
+        return _shared(scope)
+    external = scope.where("schemaname", "tablename")
+    late_binding = f"""
+        select view_schema, view_name, col_name, col_type, null::text, true from pg_get_late_binding_view_cols()
+            cols(view_schema name, view_name name, col_name name, col_type varchar, col_num int)
+        where {scope.where("view_schema", "view_name")} order by view_schema, view_name, col_num"""
+    external_tables = f"""
+        select schemaname, tablename, 'EXTERNAL TABLE'::text, null::text, null::text
+        from svv_external_tables where {external}"""
+    external_columns = f"""
+        select schemaname, tablename, columnname, external_type, null::text, true
+        from svv_external_columns where {external} order by schemaname, tablename, columnnum"""
+    statistics = f"""
+        select "schema", "table", estimated_visible_rows, size * 1048576
+        from svv_table_info where {scope.where('"schema"', '"table"')}"""
+    definitions = (
+        f"select schemaname, viewname, definition from pg_views where {scope.where('schemaname', 'viewname')}"
+    )
+    return [
+        replace(postgres.tables(scope, _KIND), reshape=_unless_internal),
+        Query("tables", external_tables, "external tables"),
+        postgres.columns(scope),
+        Query("columns", late_binding, "the columns of late-binding views"),
+        Query("columns", external_columns, "the columns of external tables"),
+        postgres.keys(scope),
+        Query("statistics", statistics, "row counts and sizes"),
+        Query("definitions", definitions, "view definitions"),
+    ]
+
+
+def _unless_internal(row: Row) -> list[Row]:
+    return [] if row[1].startswith("mv_tbl__") else [row]  # where a materialized view keeps its rows
+
+
+def _shared(scope: Scope) -> list[Query]:
+    """Another database of the cluster, or a datashare."""
+    where = f"database_name = {scope.other_database} and {scope.where('schema_name', 'table_name')}"
+    tables = f"""
+        select schema_name, table_name, case table_type when 'VIEW' then 'VIEW' else 'BASE TABLE' end,
+            remarks, null::text
+        from svv_all_tables where {where}"""
+    columns = f"""
+        select schema_name, table_name, column_name,
+            case when character_maximum_length > 0 then data_type || '(' || character_maximum_length || ')'
+                when data_type = 'numeric' then 'numeric(' || numeric_precision || ',' || numeric_scale || ')'
+                else data_type end,
+            remarks, is_nullable <> 'NO'
+        from svv_all_columns where {where} order by schema_name, table_name, ordinal_position"""
+    return [Query("tables", tables), Query("columns", columns)]

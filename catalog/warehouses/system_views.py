@@ -1,0 +1,105 @@
+"""Reading a server's catalog: a few flat queries, filtered by exact names and joined here."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from catalog.errors import WarehouseError
+from catalog.warehouses.described import DescribedColumn, DescribedKey, DescribedTable, Description
+from catalog.warehouses.session import Session, first_line
+from catalog.warehouses.sql_text import query_of
+
+Row = tuple[Any, ...]
+
+# Each row starts with a relation's schema and name. Then come, by part:
+#   tables       type, as catalog.json spells it; comment; owner
+#   columns      name; type; comment; whether it may be null. In order.
+#   comments     a column's name, or null for the relation; comment
+#   keys         name; type; a column; and for a foreign key, the schema, table and column that it refers to
+#   statistics   rows; bytes
+#   definitions  a view's SQL
+Part = Literal["tables", "columns", "comments", "keys", "statistics", "definitions"]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What to read. The names are SQL literals, spelt as they are stored."""
+
+    schemas: Sequence[str]
+    name: str | None = None
+    other_database: str | None = None  # if it isn't the connection's own
+
+    def where(self, schema: str, name: str) -> str:
+        return f"{schema} in ({', '.join(self.schemas)})" + (
+            f" and {name} = {self.name}" if self.name else ""
+        )
+
+
+@dataclass(frozen=True)
+class Query:
+    part: Part
+    sql: str
+    # What is missing if it fails, for a query that the rest can do without.
+    optional: str | None = None
+    # For rows that SQL can't easily give in the part's shape.
+    reshape: Callable[[Row], list[Row]] | None = None
+
+    def rows(self, session: Session) -> list[Row]:
+        rows = session.query(self.sql).rows
+        return [each for row in rows for each in self.reshape(row)] if self.reshape else rows
+
+
+def describe(session: Session, database: str | None, queries: Sequence[Query], threads: int) -> Description:
+    """`queries` start with those for tables."""
+    gaps: list[str] = []
+
+    def fetch(query: Query) -> list[Row]:
+        try:
+            return query.rows(session)
+        except WarehouseError as error:
+            if not query.optional:
+                raise
+            gaps.append(f"{query.optional} can't be read: {first_line(error)}")
+            return []
+
+    tables: dict[tuple[str, str], DescribedTable] = {}
+    keys: dict[tuple[str, str, str], DescribedKey] = {}
+    with ThreadPoolExecutor(min(threads, len(queries))) as pool:
+        for query, rows in zip(queries, pool.map(fetch, queries), strict=True):
+            for schema, name, *values in rows:
+                if query.part == "tables":
+                    kind, comment, owner = values
+                    tables[schema, name] = DescribedTable(
+                        database=database, schema=schema, name=name, type=kind, comment=comment or None, owner=owner
+                    )  # fmt: skip
+                elif table := tables.get((schema, name)):  # else it was made between two of the queries
+                    _add(table, query.part, values, keys)
+    return Description(list(tables.values()), gaps)
+
+
+def _add(
+    table: DescribedTable, part: Part, values: list[Any], keys: dict[tuple[str, str, str], DescribedKey]
+) -> None:
+    match part:
+        case "columns":
+            name, kind, comment, nullable = values
+            table.columns.append(DescribedColumn(name, kind, comment or None, bool(nullable)))
+        case "comments":
+            name, comment = values
+            described: Sequence[Any] = [c for c in table.columns if c.name == name] if name else [table]
+            for each in described:
+                each.comment = comment
+        case "keys":
+            name, kind, column, to_schema, to_table, to_column = values
+            if not (key := keys.get((table.schema, table.name, name))):
+                key = keys[table.schema, table.name, name] = DescribedKey(kind, [], to_schema, to_table)
+                table.keys.append(key)
+            key.columns.append(column)
+            key.to_columns += [to_column] if to_column else []
+        case "statistics":
+            rows, size = values
+            table.row_count = table.row_count if rows is None else int(rows)
+            table.bytes = table.bytes if size is None else int(size)
+        case "definitions":
+            table.definition = values[0] and query_of(values[0])

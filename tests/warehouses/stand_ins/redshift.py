@@ -1,0 +1,141 @@
+"""A stand-in for Redshift: PostgreSQL behind the driver's interface.
+
+It refuses some of what Redshift's manual rules out, takes off the clauses that only Redshift knows, and has
+the SVV views that we read. It is no evidence of how Redshift itself behaves.
+"""
+
+import inspect
+import re
+from contextlib import contextmanager
+
+from tests.warehouses import servers
+
+_REFUSED = {
+    r";\s*\S": "cannot insert multiple commands into a prepared statement",
+    r"^create (unique )?index|^create unlogged": "SQL command not supported",
+    r"^create table.*\bcheck \(": "CHECK constraints are not supported",
+    r"\b(generate_series|string_agg|array_agg|unnest|aclexplode|to_regclass|now|format)\(": "function not supported",
+    r"\blateral\b|\barray\[|^savepoint": "not supported",
+    r"^(merge into|delete from) \S+ (?!using|where)": "the target can't have an alias",
+    r"^merge(?!.*when matched.*when not matched)": "MERGE needs both of its branches",
+    r"alter column": "ALTER TABLE ALTER COLUMN cannot run inside a transaction block",
+    r"^alter (materialized )?view|^comment on materialized": "syntax error",
+    r"\bsvv_.*\bpg_(class|attribute|namespace)\b|\bpg_class\b.*\bsvv_": "leader-only tables can't be joined to these",
+}
+_REWRITTEN = {
+    r" backup no| diststyle \w+| distkey \(.*?\)|( compound| interleaved)? sortkey \(.*?\)| auto refresh \w+": "",
+    r"\b(dateadd|datediff)\((\w+),": r"\1('\2',",
+    r"\bany_value\(": "min(",
+    r"listagg\(([^()]*)\) within group \(([^()]*)\)": r"string_agg(\1 \2)",
+    r"(from \(select \* from \S+ where [^()]*\))(?! \w)": r"\1 needless_there",
+    r" password disable$": "",
+    # A late-binding view is marked, so that its columns can be kept out of pg_attribute as they are there.
+    r"^create view (\S+)( as .*) with no schema binding$": r"create view \1 with (security_barrier)\2",
+    r"\b(pg_attribute|pg_views|pg_get_viewdef)\b": r"public.redshift_\1",
+    # A materialized view is a view of a hidden table.
+    r'^create materialized view (\S+)\."(\w+)" as (.*)': r'create materialized view \1."mv_tbl__\2__0" as \3;'
+    r' create view \1."\2" as select * from \1."mv_tbl__\2__0"',
+    r'^(refresh materialized view|drop materialized view if exists) (\S+)\."(\w+)"': r'\1 \2."mv_tbl__\3__0"',
+}
+_SETUP = """
+    create function getdate() returns timestamp return date_trunc('second', localtimestamp);
+    create function len(text) returns int return length($1);
+    create function dateadd(text, numeric, timestamptz) returns timestamp
+        return $3 + $2 * (case $1 when 'quarter' then '3 month' else '1 ' || $1 end)::interval;
+    create function datediff(text, timestamptz, timestamptz) returns bigint return case $1
+        when 'day' then $3::date - $2::date
+        when 'week' then (date_trunc($1, $3::date + 1)::date - date_trunc($1, $2::date + 1)::date) / 7
+        when 'month' then 12 * (date_part('year', $3) - date_part('year', $2)) + date_part($1, $3) - date_part($1, $2) end;
+
+    create table statements (view oid, statement text);
+    create function redshift_pg_get_viewdef(oid) returns text
+        return coalesce((select statement from statements where view = $1), pg_get_viewdef($1));
+    create view relations as
+        select c.oid, nspname, relname, relkind, relacl, coalesce(reloptions = '{security_barrier=true}', false) as is_late
+        from pg_class c join pg_namespace n on n.oid = relnamespace;
+    create view redshift_pg_views as
+        select nspname as schemaname, relname as viewname, redshift_pg_get_viewdef(oid) as definition
+        from relations where relkind = 'v';
+    create view redshift_pg_attribute as
+        select attrelid, attname, attnum, attnotnull, attisdropped,  -- text is varchar(256) there
+            case atttypid when 25 then 1043 else atttypid end as atttypid, case atttypid when 25 then 260 else atttypmod end as atttypmod
+        from pg_attribute join relations on oid = attrelid where not is_late;
+    create function pg_get_late_binding_view_cols() returns setof record language sql as $$
+        select nspname, relname, attname, format_type(atttypid, atttypmod)::varchar, attnum::int
+        from pg_attribute join relations on oid = attrelid where is_late and attnum > 0 $$;
+    create view svv_table_info as
+        select nspname as "schema", relname as "table", pg_stat_get_live_tuples(oid) as estimated_visible_rows, 5::bigint as size
+        from relations where relkind = 'r';
+    create view svv_relation_privileges as
+        select nspname as namespace_name, relname as relation_name, privilege_type, pg_get_userbyid(grantee) as identity_name,
+            case grantee when 0 then 'public' else 'user' end as identity_type
+        from relations, aclexplode(relacl);
+    create table svv_external_tables (schemaname text, tablename text);
+    create table svv_external_columns (schemaname text, tablename text, columnname text, external_type text, columnnum int);
+"""
+
+
+class Connection:
+    def __init__(self, login):
+        import psycopg
+
+        # Redshift reads a backslash in a string as an escape.
+        options = "-c standard_conforming_strings=off -c escape_string_warning=off"
+        self.real = psycopg.connect(
+            **login, autocommit=True, cursor_factory=psycopg.ClientCursor, options=options
+        )
+        self.close = self.real.close
+
+    def cursor(self):
+        return Cursor(self.real.cursor())
+
+
+class Cursor:
+    def __init__(self, real):
+        self.real = real
+
+    def __getattr__(self, name):
+        return getattr(self.real, name)
+
+    def execute(self, sql, bindings):
+        import psycopg
+        from redshift_connector import InterfaceError, ProgrammingError
+
+        sql = written = re.sub(r"^/\*.*?\*/", "", sql).strip()
+        code = re.sub(r"'(?:[^'\\]|\\.)*'|--[^\n]*", "''", sql, flags=re.DOTALL)
+        for pattern, message in _REFUSED.items():
+            if re.search(pattern, code, re.DOTALL | re.IGNORECASE):
+                raise ProgrammingError({"S": "ERROR", "M": f"{message}: {sql}"})
+        for pattern, replacement in _REWRITTEN.items():
+            sql = re.sub(pattern, replacement, sql, flags=re.DOTALL)
+        try:
+            self.real.execute(sql, bindings)
+            if made := re.match(r"create materialized view (\S+)", written):
+                self.real.execute("insert into statements values (%s::regclass, %s)", [made[1], written])
+        except psycopg.Error as error:
+            if self.real.connection.closed:
+                raise InterfaceError("BrokenPipe: server socket closed") from None
+            raise ProgrammingError({"S": "ERROR", "M": str(error)}) from None
+
+
+@contextmanager
+def stand_in(config):
+    """What replaces the driver's `connect`, and a profile output for it."""
+    import psycopg
+    import redshift_connector
+
+    output = servers.shared(config, servers.postgres) | {"type": "redshift"}
+    login = {key: value for key, value in output.items() if key != "type"}
+    with psycopg.connect(**login, autocommit=True) as server:
+        if not server.execute("select from pg_database where datname = 'dev'").rowcount:
+            server.execute("create database dev")
+            with psycopg.connect(**login | {"dbname": "dev"}) as database:
+                database.execute(_SETUP)
+    signature = inspect.signature(redshift_connector.connect)
+
+    def connect(**arguments):
+        signature.bind(**arguments)
+        connect.arguments = arguments
+        return Connection(login | {"dbname": "dev"})
+
+    yield connect, output | {"dbname": "dev"}

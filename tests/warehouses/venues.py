@@ -1,0 +1,113 @@
+"""Where the suites run: each venue gives a test a project with a fresh schema."""
+
+import os
+import uuid
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+import yaml
+
+from catalog.warehouses import warehouse_class
+from tests.sandbox import DUCKDB, Sandbox
+from tests.warehouses import servers
+
+# `profile` or `profile.target`, in $DBT_PROFILES_DIR or ~/.dbt: a server of your own, in place of all the others.
+OWN_PROFILE = os.environ.get("CATALOG_TESTS_PROFILE")
+TYPES = {
+    "duckdb": "duckdb",
+    "postgres": "postgres",
+    "oceanbase": "obmysql",
+    "redshift": "redshift",
+    "oracle": "oracle",
+}
+STAND_INS = ("redshift", "oracle")
+# The schemas that the tests' projects add to the target's.
+_SUFFIXES = ("", "_dbt_test__audit", "_raw", "_staging", "_reference", "_history", "_other")
+
+
+def own_output():
+    name, _, target = OWN_PROFILE.partition(".")
+    folder = Path(os.environ.get("DBT_PROFILES_DIR") or Path.home() / ".dbt")
+    profile = yaml.safe_load((folder / "profiles.yml").read_text())[name]
+    return profile["outputs"][target or profile["target"]]
+
+
+def has(venue, capability):
+    kind = warehouse_class(own_output()["type"] if venue == "own" else TYPES[venue])
+    return {
+        "merge": "merge" in kind.incremental_strategies,
+        "grants": kind.has_grants,
+        "check constraints": "check" in kind.statements_class.constraints,
+        "real server": venue not in STAND_INS,
+    }[capability]
+
+
+@contextmanager
+def project_on(venue, request, tmp_path):
+    if venue == "duckdb":
+        yield Sandbox(tmp_path / "shop", DUCKDB)
+        return
+    schema = f"catalog_test_{uuid.uuid4().hex[:8]}"
+    with _output(venue, request) as output:
+        project = Sandbox(tmp_path / "shop", {"threads": 3} | output | {"schema": schema})
+        warehouse, names = project.warehouse(), [schema + suffix for suffix in _SUFFIXES]
+        if warehouse.type() == "oracle":
+            for name in names:
+                project.sql(f"create user {name} no authentication; grant unlimited tablespace to {name}")
+        try:
+            yield project
+        finally:
+            if venue == "own":
+                _remove(warehouse, names)
+
+
+def _remove(warehouse, schemas):
+    with warehouse.opened("write"):
+        for name in schemas:
+            if warehouse.type() == "oracle":
+                warehouse.query(f"drop user {name} cascade")
+            else:
+                warehouse.drop_schema(warehouse.stored(None, name, None))
+
+
+@contextmanager
+def _output(venue, request):
+    if venue == "own":
+        yield own_output()
+    elif venue in STAND_INS:
+        driver = pytest.importorskip(
+            warehouse_class(venue).driver_module, reason=f"needs the driver: pip install -e '.[{venue}]'"
+        )
+        from tests.warehouses.stand_ins import oracle, redshift
+
+        with {"oracle": oracle, "redshift": redshift}[venue].stand_in(request.config) as (connect, output):
+            request.getfixturevalue("monkeypatch").setattr(driver, "connect", connect)
+            yield output
+    else:
+        yield servers.shared(request.config, servers.postgres if venue == "postgres" else servers.seekdb)
+
+
+@contextmanager
+def readers(project, count):
+    """Roles to grant to."""
+    kind = "role" if project.warehouse().type() in ("postgres", "oracle") else "user"
+    options = " password disable" if project.warehouse().type() == "redshift" else ""
+    names = [f"reader_{uuid.uuid4().hex[:8]}" for _ in range(count)]
+    for name in names:
+        project.sql(f"create {kind} {name}{options}")
+    try:
+        yield names
+    finally:
+        warehouse = project.warehouse()
+        with warehouse.opened("write"):
+            warehouse.drop_schema(warehouse.relation_class.create(schema=warehouse.credentials.schema))
+            for name in names:
+                warehouse.query(f"drop {kind} {name}")
+
+
+def plain(rows):
+    """With Oracle's dates, which have a time, and its hashes, which are bytes, as the others give them."""
+    spellings = {datetime: datetime.date, bytes: bytes.hex}
+    return [tuple(spellings.get(type(value), lambda same: same)(value) for value in row) for row in rows]
