@@ -144,7 +144,7 @@ class _ResultForHooks:
 
 def _final_names(nodes: Mapping[str, GraphNode], results: list[RunResult]) -> dict[str, Any]:
     """What `on-run-end` hooks can see besides the usual."""
-    built = [nodes[result.unique_id] for result in results if result.status == "success"]
+    built = [nodes[result.unique_id] for result in results if result.status not in (*FAILED, "skipped")]
     places = list(
         dict.fromkeys((n.database, n.schema) for n in built if isinstance(n, Node) and n.relation_name)
     )
