@@ -3,7 +3,8 @@
     python benchmarks/portal.py small/target/site large/target/site
 
 Weight is every byte, uncompressed, that a page asks for by its load event, on a cold cache. A search is timed
-from the input event to the painted results, over HTTP, in a fresh page 300 ms after its dialog has opened.
+from the input event to the painted results, over HTTP, in a fresh page whose dialog has just been opened.
+Each time is a median.
 """
 
 import argparse
@@ -19,7 +20,7 @@ from catalog.portal.folder import made_files
 from catalog.portal.server import serve
 
 PAGES = 15
-FIRST_KEY_MS = 300  # as a person would pause; sooner, a new browser context is still starting up
+TRIALS = 5
 # A word, a prefix, a typo, two words, initials, a word in most descriptions, and a filter.
 QUERIES = ["customer", "re", "custmoer", "net amount", "lsa", "recorded", "status layer:marts"]
 
@@ -62,12 +63,15 @@ def weigh(browser: Browser, site: Path, url: str) -> None:
 def time_search(browser: Browser, url: str) -> None:
     openings = []
     for query in QUERIES:
-        with browser.new_page() as page:
-            page.goto(url)
-            openings.append(page.evaluate(OPEN))
-            page.wait_for_timeout(FIRST_KEY_MS)
-            (cold, found), (warm, _) = page.evaluate(SEARCH, query), page.evaluate(SEARCH, query)
-        print(f"  {query:<20} {cold:4.0f} ms, again {warm:3.0f} ms   {found}")
+        first, again = [], []
+        for _ in range(TRIALS):
+            with browser.new_page() as page:
+                page.goto(url)
+                openings.append(page.evaluate(OPEN))
+                elapsed, found = page.evaluate(SEARCH, query)
+                first.append(elapsed)
+                again.append(page.evaluate(SEARCH, query)[0])
+        print(f"  {query:<20} {median(first):4.0f} ms, again {median(again):3.0f} ms   {found}")
     print(f"  opening the dialog   {median(openings):4.0f} ms")
 
 
