@@ -14,6 +14,17 @@ Catalog.matching = (() => {
       .toLowerCase()
       .match(/[\p{L}\p{N}]+/gu) ?? [];
 
+  /** A long list of documents comes as base64. */
+  function unpack(documents) {
+    if (Array.isArray(documents)) return documents;
+    const text = atob(documents);
+    const bytes = new Uint8Array(text.length);
+    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+    return new Uint32Array(bytes.buffer);
+  }
+
+  const unpackPosting = ([weight, documents]) => [weight, unpack(documents)];
+
   async function loadIndex() {
     const index = await load("search/index");
     return (unpacked ??= { ...index, vocabulary: index.vocabulary.split(" "), boosts: atob(index.boosts) });
@@ -53,7 +64,7 @@ Catalog.matching = (() => {
 
   async function exactly(index, term, factor) {
     const terms = await termsNear(index, term);
-    return Object.hasOwn(terms, term) ? [{ term, factor, postings: terms[term] }] : [];
+    return Object.hasOwn(terms, term) ? [{ term, factor, postings: terms[term].map(unpackPosting) }] : [];
   }
 
   /** What a typed word may mean: itself, its singular, what it begins, and failing those what it misspells. */
@@ -61,7 +72,7 @@ Catalog.matching = (() => {
     const terms = await termsNear(index, word);
     const begun = Object.keys(terms).filter((term) => term.startsWith(word));
     const factor = (term) => (term === word ? 1 : term === `${word}s` ? 0.9 : 0.4 + (0.4 * word.length) / term.length);
-    const found = begun.map((term) => ({ term, factor: factor(term), postings: terms[term] }));
+    const found = begun.map((term) => ({ term, factor: factor(term), postings: terms[term].map(unpackPosting) }));
     if (word.length > 3 && word.endsWith("s")) found.push(...(await exactly(index, word.slice(0, -1), 0.8)));
     if (found.length) return found;
     const corrected = await Promise.all(corrections(index.vocabulary, word).map((term) => exactly(index, term, 0.7)));
@@ -100,7 +111,7 @@ Catalog.matching = (() => {
   async function loadFilter(index, [facet, value]) {
     const passes = new Uint8Array(index.boosts.length);
     if (index.filters[facet].includes(value)) {
-      for (const number of await load(`search/filters/${safeName(`${facet}-${value}`)}`)) passes[number] = 1;
+      for (const number of unpack(await load(`search/filters/${safeName(`${facet}-${value}`)}`))) passes[number] = 1;
     }
     return { facet, value, passes };
   }

@@ -5,6 +5,7 @@ boost), the postings of its words' first two letters, and the documents that it 
 order and may repeat a document, which costs the browser nothing.
 """
 
+import struct
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -15,6 +16,7 @@ from catalog.dictionary.wording import summarize
 from catalog.portal.addresses import SiteFile, safe_name, shard
 
 _DOCUMENTS_PER_SHARD = 250
+_PACKED_FROM = 32
 
 
 class _Postings:
@@ -41,14 +43,16 @@ def search_shards(dictionary: Dictionary) -> Iterator[SiteFile]:
     groups = column_groups(nodes)
     postings = _gather(nodes, groups)
 
-    by_prefix: dict[str, dict[str, list[tuple[int, list[int]]]]] = defaultdict(lambda: defaultdict(list))
+    by_prefix: dict[str, dict[str, list[tuple[int, list[int] | bytes]]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     for weight, terms in sorted(postings.terms.items()):
         for term in sorted(terms):
-            by_prefix[_prefix(term)][term].append((weight, terms[term]))
+            by_prefix[_prefix(term)][term].append((weight, _packed(terms[term])))
     for prefix, terms_of_prefix in by_prefix.items():
         yield shard(f"search/terms/{safe_name(prefix)}", terms_of_prefix)
     for (facet, value), members in postings.facets.items():
-        yield shard(f"search/filters/{safe_name(f'{facet}-{value}')}", members)
+        yield shard(f"search/filters/{safe_name(f'{facet}-{value}')}", _packed(members))
 
     # A column carries the node that it usually opens in, which saves the browser a round of requests.
     places = [(entry.name, entry.id, entry.kind, entry.layer, entry.stage, entry.label) for entry in nodes]
@@ -79,6 +83,11 @@ def search_shards(dictionary: Dictionary) -> Iterator[SiteFile]:
         "boosts": bytes([*map(node_boost, nodes), *(group.boost for group in groups)]),  # as base64
     }
     yield shard("search/index", index)
+
+
+def _packed(documents: list[int]) -> list[int] | bytes:
+    """A browser parses a string much faster than a long list of numbers."""
+    return documents if len(documents) < _PACKED_FROM else struct.pack(f"<{len(documents)}I", *documents)
 
 
 def _prefix(term: str) -> str:
