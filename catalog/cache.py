@@ -20,7 +20,7 @@ _KEY_SIZE = 20
 
 def content_key(*inputs: object) -> bytes:
     """A hash of anything that msgpack can hold, records included. The order of a mapping counts."""
-    return hashlib.sha256(msgspec.msgpack.encode(inputs)).digest()[:_KEY_SIZE]
+    return hashlib.sha256(msgspec.msgpack.encode(inputs, enc_hook=repr)).digest()[:_KEY_SIZE]
 
 
 class Cache(Generic[V]):

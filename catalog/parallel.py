@@ -5,6 +5,7 @@ in someone else's program: `fork` copies a process whose threads hold locks, `sp
 script again, and a daemonic process, as in Airflow or Celery, may use neither.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -22,21 +23,15 @@ _MAX_PROCESSES = 8
 _CHUNKS_PER_PROCESS = 8
 
 
-def parallel_map(function: Callable[[T], R], items: Sequence[T], *, items_per_process: int = 200) -> list[R]:
-    """`function` must be importable by name, or a `partial` of such a function; items must pickle.
-
-    A worker takes some tenths of a second to start: `items_per_process` is how many items repay that.
-    """
-    with Pool(len(items) // items_per_process) as pool:
-        return pool.map(function, items)
-
-
 class Pool:
-    """Up to `processes` processes, this one included, for work that comes in several rounds."""
+    """Up to `processes` processes, this one included. A worker takes a tenth of a second or so to start.
 
-    def __init__(self, processes: int) -> None:
+    A function must be importable by name, or a `partial` of such a function; items and results must pickle.
+    """
+
+    def __init__(self, processes: int, at_most: int = _MAX_PROCESSES) -> None:
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        self._workers = [_Worker() for _ in range(min(processes, cores, _MAX_PROCESSES) - 1)]
+        self._workers = [_Worker() for _ in range(min(processes, cores, at_most) - 1)]
 
     def __enter__(self) -> Self:
         return self
@@ -44,6 +39,15 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         for worker in self._workers:
             worker.stop()
+
+    def start(self, function: Callable[[T], R], item: T) -> Callable[[], R]:
+        """Begin one call on another core, if there is one, and give a function that waits for its result."""
+        if not self._workers:
+            return lambda: function(item)
+        waiter = ThreadPoolExecutor(1)
+        future = waiter.submit(self._workers[0].run, function, [item])
+        waiter.shutdown(wait=False)
+        return lambda: function(item) if future.exception() else future.result()[0]
 
     def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         if not self._workers or len(items) < 2:
@@ -108,6 +112,7 @@ class _Worker:
 
 
 def _serve() -> None:
+    gc.set_threshold(2_000_000)  # as in the command that started it
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr  # a stray print must not corrupt a reply
     while True:  # until the parent kills this process, or its end of the pipe closes

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from catalog.parallel import Pool, parallel_map
+from catalog.parallel import Pool
 
 
 def test_results_keep_their_order_over_several_rounds():
@@ -16,12 +16,17 @@ def test_results_keep_their_order_over_several_rounds():
 
 
 def test_a_small_input_stays_in_this_process():
-    assert set(parallel_map(operator.call, [os.getpid] * 50)) == {os.getpid()}
+    with Pool(1) as pool:
+        assert set(pool.map(operator.call, [os.getpid] * 50)) == {os.getpid()}
+        assert pool.start(operator.call, os.getpid)() == os.getpid()
 
 
 def test_an_error_reaches_the_caller():
-    with pytest.raises(ValueError, match="nonnegative"):
-        parallel_map(math.isqrt, [-1, *range(100)], items_per_process=1)
+    with Pool(2) as pool, pytest.raises(ValueError, match="nonnegative"):
+        pool.map(math.isqrt, [-1, *range(100)])
+    with Pool(2) as pool, pytest.raises(ValueError, match="nonnegative"):
+        assert pool.start(math.isqrt, 9)() == 3
+        pool.start(math.isqrt, -1)()
 
 
 @pytest.mark.parametrize("method", ["spawn", "fork"])
@@ -29,7 +34,7 @@ def test_a_script_without_a_main_guard_runs_once(tmp_path, method):
     script = tmp_path / "script.py"
     script.write_text(
         f"import multiprocessing, time; multiprocessing.set_start_method({method!r})\n"
-        "from catalog.parallel import parallel_map\n"
-        "print(len(parallel_map(time.sleep, [0.005] * 40, items_per_process=1)))\n"
+        "from catalog.parallel import Pool\n"
+        "with Pool(2) as pool: print(len(pool.map(time.sleep, [0.005] * 40)))\n"
     )
     assert subprocess.check_output([sys.executable, script], text=True) == "40\n"

@@ -18,6 +18,7 @@ from catalog.portal.addresses import SiteFile
 from catalog.portal.folder import write_site
 from catalog.portal.publishing import publish
 from catalog.portal.rendering import Renderer
+from catalog.portal.reuse import LastSite
 from catalog.portal.settings import read_settings
 from catalog.portal.single_file import bundle
 from catalog.portal.site import site_files
@@ -48,7 +49,9 @@ def make_portal(artifacts: Artifacts, options: DocsOptions, report: Report = ign
 
     dictionary = build_dictionary(artifacts, lineage, options.selected)
     renderer = Renderer(dictionary, settings, options.asset_dirs)
-    files: Iterable[SiteFile] = site_files(dictionary, settings, renderer)
+    # A project's own templates may read anything, so their pages are never taken from the last site.
+    last = LastSite(options.site, None if settings.templates else options.target_path / "cache")
+    files: Iterable[SiteFile] = site_files(dictionary, settings, renderer, last)
     if options.static:
         files = list(files)
         single_file = options.target_path / "static_index.html"

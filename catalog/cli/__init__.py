@@ -28,4 +28,7 @@ def main() -> None:
     gc.set_threshold(2_000_000, 50, 100)
     for stream in (sys.stdout, sys.stderr):  # a name that the terminal can't show mustn't stop a run
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    cli(prog_name="catalog")
+    try:
+        cli(prog_name="catalog")
+    finally:
+        gc.freeze()  # or Python frees them one by one on its way out, which takes a tenth of the run

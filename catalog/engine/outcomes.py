@@ -39,6 +39,7 @@ class Recorder:
         runtime.report(Event(f"START {_label(node)}", "debug", "started", node.unique_id))
         started_at, clock = timestamp(), time.perf_counter()
         try:
+            runtime.warehouse.renew_connection(keep_state=node.resource_type == "operation")
             runtime.label_queries(node)
             result = work()
             runtime.warehouse.commit()

@@ -43,6 +43,9 @@ class Assets:
                     return path
         return None
 
+    def available(self) -> list[Path]:
+        return sorted(path for folder in self._folders for path in folder.rglob("*"))
+
     def files(self) -> Iterator[SiteFile]:
         return (SiteFile(path, file.read_bytes()) for path, file in self._linked.items())
 

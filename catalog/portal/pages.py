@@ -2,22 +2,33 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from typing import Any
 
+from msgspec.structs import replace
+
+from catalog.cache import content_key
 from catalog.dictionary.coverage import TABLES, Coverage, coverage_of, drifted, total
-from catalog.dictionary.entries import Dictionary, Entry
+from catalog.dictionary.entries import Details, Dictionary, Entry, Health
 from catalog.dictionary.query import sample_query
 from catalog.portal.addresses import SiteFile, node_path
 from catalog.portal.folder import HOME
 from catalog.portal.listings import Key, Listings, listing_path
 from catalog.portal.rendering import Renderer
+from catalog.portal.reuse import LastSite
 
 _FEATURED = 6
 
 
-def node_pages(dictionary: Dictionary, renderer: Renderer) -> Iterator[SiteFile]:
+def node_pages(dictionary: Dictionary, renderer: Renderer, last: LastSite) -> Iterator[SiteFile]:
     listings = Listings(dictionary)
+    outlines = [_outline(entry) for entry in dictionary.entries.values()]
+    surroundings = content_key(renderer.fingerprint(), dictionary.project, dictionary.adapter, outlines)
     for id_, entry in dictionary.entries.items():
-        yield renderer.page(
+        key = content_key(surroundings, entry)
+        if kept := last.get(key):
+            yield from kept
+            continue
+        page = renderer.page(
             node_path(id_),
             "hidden_node.html" if entry.hidden else "node.html",
             entry=entry,
@@ -26,6 +37,17 @@ def node_pages(dictionary: Dictionary, renderer: Renderer) -> Iterator[SiteFile]
             schema=listings.schema_of(entry),
             query=sample_query(entry, dictionary.adapter),
         )
+        # Rendering a page is what publishes its assets, and a metric's page quotes other nodes' columns.
+        if b"../assets/" not in page.content and not entry.reads:
+            last.put(key, [page])
+        yield page
+
+
+def _outline(entry: Entry) -> Entry:
+    """All that the pages of other nodes may say of it."""
+    health = Health(entry.health.status, alerts=entry.health.alerts)
+    edges: dict[str, Any] = {name: [] for name in ("parents", "children", "columns", "clauses", "tests")}
+    return replace(entry, sql="", details=Details(), health=health, rows=None, bytes=None, **edges)
 
 
 def browse_pages(dictionary: Dictionary, renderer: Renderer) -> Iterator[SiteFile]:

@@ -3,6 +3,7 @@
 import traceback
 from datetime import UTC, datetime
 from functools import cache
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
+from catalog.cache import content_key
 from catalog.dictionary.entries import Dictionary
 from catalog.dictionary.health import status_of, verdict_of
 from catalog.dictionary.wording import count, kind_name, summarize
@@ -34,7 +36,7 @@ class Renderer:
         self, dictionary: Dictionary, settings: SiteSettings, asset_dirs: tuple[Path, ...] = ()
     ) -> None:
         self.assets = Assets(asset_dirs)
-        self._overrides = settings.templates
+        self._settings, self._overrides = settings, settings.templates
         prose = Prose(dictionary.entries, self.assets)
         fragments = Fragments(dictionary.entries, prose)
         ours = jinja2.FileSystemLoader(str(files("catalog.site_templates")))
@@ -77,6 +79,13 @@ class Renderer:
             text=as_text,
             thousands="{:,}".format,
         )
+
+    def fingerprint(self) -> bytes:
+        """All that a page depends on besides the dictionary."""
+        folder = Path(str(files("catalog.site_templates")))
+        templates = [path.read_bytes() for path in sorted(folder.glob("*.html"))]
+        libraries = [version(name) for name in ("jinja2", "markdown", "nh3")]
+        return content_key(self._settings, templates, libraries, self.assets.available())
 
     def page(self, path: str, template: str, **context: Any) -> SiteFile:
         """`root` leads from the page back to the site's root, so that every link is relative."""

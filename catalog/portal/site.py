@@ -5,32 +5,35 @@ from importlib.resources import files
 from pathlib import Path
 
 from catalog.dictionary.entries import Dictionary
-from catalog.dictionary.export import dictionary_csv
 from catalog.portal import pages
 from catalog.portal.addresses import SiteFile
 from catalog.portal.graph_pages import graph_files
+from catalog.portal.indexes import start_indexes
 from catalog.portal.rendering import Renderer
-from catalog.portal.search_index import search_shards
+from catalog.portal.reuse import LastSite
 from catalog.portal.settings import SiteSettings
 from catalog.portal.shards import entry_shards, old_links_shard
 
 
-def site_files(dictionary: Dictionary, settings: SiteSettings, renderer: Renderer) -> Iterator[SiteFile]:
+def site_files(
+    dictionary: Dictionary, settings: SiteSettings, renderer: Renderer, last: LastSite
+) -> Iterator[SiteFile]:
+    indexes = start_indexes(dictionary, last)
     # Rendered first, so that its images are among the assets, and written last, since it marks a whole site.
     home = pages.home_page(dictionary, renderer)
     yield from _static_files()
     yield from _brand_files(settings)
     yield from entry_shards(dictionary)
     yield old_links_shard(dictionary)
-    yield from search_shards(dictionary)
     yield from graph_files(dictionary, renderer)
-    yield from pages.node_pages(dictionary, renderer)
+    yield from pages.node_pages(dictionary, renderer, last)
     yield from pages.browse_pages(dictionary, renderer)
     yield pages.attention_page(dictionary, renderer)
     yield pages.coverage_page(dictionary, renderer)
-    yield SiteFile("dictionary.csv", dictionary_csv(dictionary.entries, dictionary.listed()))
+    yield from indexes()
     yield from renderer.assets.files()
     yield home
+    last.save()
 
 
 def _static_files() -> Iterator[SiteFile]:

@@ -3,7 +3,6 @@
 import functools
 import hashlib
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,6 @@ import msgspec
 
 from catalog.artifacts.manifest import Manifest, ManifestMetadata
 from catalog.artifacts.nodes import Macro
-from catalog.cache import Cache, content_key
 from catalog.errors import CatalogError, ProjectErrors
 from catalog.project.consumers import parse_exposures, parse_groups
 from catalog.project.documentation import describe_macros, doc_function, parse_docs_blocks
@@ -22,10 +20,11 @@ from catalog.project.nodes import parse_nodes
 from catalog.project.parser import Parser
 from catalog.project.properties import PropertyFile
 from catalog.project.semantic import parse_semantic_layer
-from catalog.project.settings import Package, render_with, vars_for
+from catalog.project.settings import Package, SourceFile, render_with, vars_for
 from catalog.project.sources import parse_sources
 from catalog.project.unit_tests import parse_unit_tests
 from catalog.project.workspace import Workspace
+from catalog.project.yaml_cache import load_all
 from catalog.templating.blocks import find_blocks
 from catalog.templating.builtins.table import built_in_macros
 from catalog.templating.functions import Var
@@ -125,32 +124,21 @@ def _metadata(workspace: Workspace) -> ManifestMetadata:
 
 
 def _read_property_files(parser: Parser) -> None:
-    cache = Cache(parser.workspace.target_path / "cache" / "yaml", dict[str, Any])
+    found: list[tuple[SourceFile, YamlFile]] = []
     for package in parser.workspace.packages:
         names = {"var": Var(parser.scope.vars[package.name]), "doc": doc_function(parser, package.name)}
         # Thousands of columns share a few templates, such as one `doc` call.
-        render = parser.renderers[package.name] = functools.cache(
-            render_with({**parser.scope.names, **names})
-        )
+        parser.renderers[package.name] = functools.cache(render_with({**parser.scope.names, **names}))
         for file in package.files(package.settings.source_paths, ".yml", ".yaml"):
             with parser.collecting(file.shown):
-                yaml = YamlFile(file.shown, file.read())
-                parser.property_files.append(PropertyFile(file, yaml, _content(yaml, cache), render))
-    cache.save()
-
-
-def _content(yaml: YamlFile, cache: Cache[dict[str, Any]]) -> dict[str, Any]:
-    """Reading YAML is a third of a parse."""
-    key = content_key(yaml.text)
-    content = cache.get(key)
-    if content is None:
-        content = yaml.load()
-        with suppress(OverflowError, TypeError):
-            if (
-                msgspec.msgpack.decode(msgspec.msgpack.encode(content)) == content
-            ):  # a date would come back as text
-                cache.put(key, content)
-    return content
+                found.append((file, YamlFile(file.shown, file.read())))
+    contents = load_all([yaml for _, yaml in found], parser.workspace.target_path / "cache")
+    for (file, yaml), content in zip(found, contents, strict=True):
+        with parser.collecting(file.shown):
+            loaded = yaml.load() if content is None else content
+            parser.property_files.append(
+                PropertyFile(file, yaml, loaded, parser.renderers[file.package.name])
+            )
 
 
 def _read_selectors(parser: Parser) -> None:

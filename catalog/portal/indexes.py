@@ -1,0 +1,48 @@
+"""The files that list every column: the search index and the CSV. A large project's are made on another core."""
+
+from collections.abc import Callable
+
+import msgspec
+from msgspec.structs import replace
+
+from catalog.cache import content_key
+from catalog.dictionary.entries import Details, Dictionary, Entry, Health
+from catalog.dictionary.export import dictionary_csv
+from catalog.parallel import Pool
+from catalog.portal.addresses import SiteFile
+from catalog.portal.reuse import LastSite
+from catalog.portal.search_index import search_shards
+
+_COLUMNS_PER_PROCESS = 10_000  # what repays starting one
+
+
+def start_indexes(dictionary: Dictionary, last: LastSite) -> Callable[[], list[SiteFile]]:
+    """Gives a function that waits for them."""
+    entries = {id_: _without_code(entry) for id_, entry in dictionary.entries.items()}
+    encoded = msgspec.msgpack.encode(replace(dictionary, entries=entries, generated_at=""), enc_hook=str)
+    key = content_key(encoded)
+    if kept := last.get(key):
+        return lambda: kept
+    pool = Pool(sum(len(entry.columns) for entry in entries.values()) // _COLUMNS_PER_PROCESS, at_most=2)
+    wait = pool.start(_index_files, encoded)
+
+    def finish() -> list[SiteFile]:
+        with pool:
+            files = wait()
+        last.put(key, files)
+        return files
+
+    return finish
+
+
+def _without_code(entry: Entry) -> Entry:
+    """So that an edit which adds or renames no column leaves the indexes as they are."""
+    columns = [replace(column, steps=[]) if column.steps else column for column in entry.columns]
+    health = Health(entry.health.status)
+    return replace(entry, sql="", details=Details(), clauses=[], problems=[], columns=columns, health=health)
+
+
+def _index_files(encoded: bytes) -> list[SiteFile]:
+    dictionary = msgspec.msgpack.decode(encoded, type=Dictionary)
+    table = SiteFile("dictionary.csv", dictionary_csv(dictionary.entries, dictionary.listed()))
+    return [*search_shards(dictionary), table]

@@ -1,0 +1,148 @@
+"""A cache never changes an answer."""
+
+import json
+import random
+import re
+
+import pytest
+
+from catalog.project.files import YamlFile
+from catalog.project.yaml_cache import load_all
+
+
+class Editor:
+    """A small project, and the things that people do to one."""
+
+    def __init__(self, project, monkeypatch, seed):
+        self.project, self.monkeypatch, self.random = project, monkeypatch, random.Random(seed)
+        self.parents, self.count = {}, 0
+        project.configure({"asset-paths": ["assets"]})
+        for edit in (self.edit_macro, self.edit_docs_block, *[self.add_model] * 4):
+            edit()
+
+    def word(self):
+        self.count += 1
+        return f"w{self.count}"
+
+    def any_model(self):
+        return self.random.choice(list(self.parents))
+
+    def write_model(self, name):
+        parent = self.parents[name]
+        start = f"* from {{{{ ref('{parent}') }}}}" if parent else "1 as id"
+        value = self.random.choice(["id", "{{ twice('id') }}", "{{ var('n', 0) }}", "{{ env_var('N', 0) }}"])
+        config = self.random.choice(
+            ["", "materialized='table'", "tags='t'", "docs={'show': false}", "docs={'node_color': 'red'}"]
+        )
+        self.project.models(
+            **{name: f"{{{{ config({config}) }}}} select *, {value} as {self.word()} from (select {start})"}
+        )
+
+    def add_model(self):
+        name = self.word()
+        self.parents[name] = self.any_model() if self.parents else None
+        self.write_model(name)
+
+    def edit_model(self):
+        self.write_model(self.any_model())
+
+    def delete_model(self, renamed=None):
+        name = self.any_model()
+        parent = self.parents.pop(name)
+        self.project.write({f"models/{name}.sql": None, f"models/{name}.yml": ""})
+        if renamed or not self.parents:
+            renamed = renamed or self.word()
+            self.parents[renamed] = parent
+            self.write_model(renamed)
+        for child in [child for child, known in self.parents.items() if known == name]:
+            self.parents[child] = renamed or parent
+            self.write_model(child)
+
+    def rename_model(self):
+        self.delete_model(renamed=self.word())
+
+    def describe(self):
+        name = self.any_model()
+        text = self.random.choice(
+            [
+                self.word(),
+                "{{ doc('d') }}",
+                "![](assets/a.png)",
+                f"[see](#!/model/model.shop.{self.any_model()})",
+            ]
+        )
+        column = {
+            "name": "id",
+            "description": self.word(),
+            "data_tests": [{"accepted_values": {"values": [self.random.randint(0, 1)]}}],
+        }
+        self.project.write(
+            {f"models/{name}.yml": {"models": [{"name": name, "description": text, "columns": [column]}]}}
+        )
+
+    def edit_macro(self):
+        self.project.write(
+            {
+                "macros/m.sql": f"{{% macro twice(x) %}}{{{{ x }}}} * {self.random.randint(2, 99)}{{% endmacro %}}"
+            }
+        )
+
+    def edit_docs_block(self):
+        self.project.write({"models/d.md": f"{{% docs d %}}{self.word()}{{% enddocs %}}"})
+
+    def change_settings(self):
+        self.monkeypatch.setenv("N", str(self.random.randint(1, 99)))
+        self.project.configure(vars={"n": self.count, "catalog_site": {"title": self.random.choice("AB")}})
+        self.project.write({"assets/a.png": self.word()})
+
+    def build(self):
+        self.project.api.build()
+
+    def damage(self):
+        target = self.project.folder / "target"
+        self.random.choice([*target.glob("cache/*.msgpack"), *target.glob("site/nodes/*")]).write_bytes(
+            b"damaged"
+        )
+
+    def edit_at_random(self):
+        edits = [
+            self.add_model,
+            self.edit_model,
+            self.delete_model,
+            self.rename_model,
+            self.describe,
+            self.describe,
+        ]
+        self.random.choice(
+            [*edits, self.edit_macro, self.edit_docs_block, self.change_settings, self.build, self.damage]
+        )()
+
+
+def outputs(target):
+    files = {
+        str(path.relative_to(target)): path.read_bytes()
+        for path in target.glob("site/**/*")
+        if path.is_file()
+    }
+    files["site/index.html"] = re.sub(rb"<time.*?</time>", b"", files["site/index.html"])
+    manifest = json.loads((target / "manifest.json").read_bytes()) | {"metadata": None}
+    for node in manifest["nodes"].values():
+        del node["build_path"], node["compiled_path"]
+    return files | {"manifest": manifest, "lineage": (target / "lineage.json").read_bytes()}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_edit_the_result_is_that_of_a_cold_run(project, monkeypatch, seed):
+    editor = Editor(project, monkeypatch, seed)
+    for step in range(14):
+        project.api.docs_generate()
+        project.api.docs_generate(target_path=f"cold{step}")
+        cached, cold = outputs(project.folder / "target"), outputs(project.folder / f"cold{step}")
+        assert [name for name in cached.keys() | cold.keys() if cached.get(name) != cold.get(name)] == []
+        editor.edit_at_random()
+
+
+def test_yaml_that_the_cache_would_change_is_left_to_the_caller(tmp_path):
+    files = [YamlFile("f", text) for text in ("a: {1: [1.5, null]}", "a: 2024-01-31", "a: [")]
+    for _ in range(2):
+        assert load_all(files, tmp_path) == [{"a": {1: [1.5, None]}}, None, None]
