@@ -1,6 +1,8 @@
 """The order of `build`, in which a test stands between a node and what is built from it."""
 
-from collections.abc import Collection, Mapping
+import operator
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import reduce
 
 from catalog.artifacts.nodes import GraphNode
 from catalog.graph.dag import Dag
@@ -9,10 +11,7 @@ from catalog.graph.dag import Dag
 def build_order(nodes: Mapping[str, GraphNode], selected: Collection[str]) -> Dag:
     dag = Dag.of(nodes)
     parents = {id_: list(known) for id_, known in dag.parents.items()}
-
-    def is_built(id_: str) -> bool:
-        return nodes[id_].resource_type not in ("test", "unit_test")
-
+    descendants = _Descendants(dag, lambda id_: nodes[id_].resource_type not in ("test", "unit_test"))
     for id_ in selected:
         tested = dag.parents[id_]
         if nodes[id_].resource_type == "unit_test":
@@ -21,14 +20,26 @@ def build_order(nodes: Mapping[str, GraphNode], selected: Collection[str]) -> Da
                 parents[id_] = list(dag.parents[model])
                 parents[model].append(id_)
         elif nodes[id_].resource_type == "test" and tested:
-            for blocked in filter(is_built, _first_below_all(dag, tested)):
+            for blocked in descendants.first_below_all(tested):
                 parents[blocked].append(id_)
     return Dag(parents)
 
 
-def _first_below_all(dag: Dag, ids: list[str]) -> list[str]:
-    """The highest nodes that are downstream of every one of `ids`."""
-    if len(ids) == 1:
-        return dag.children[ids[0]]
-    below = set.intersection(*(dag.descendants([id_]) for id_ in ids))
-    return [id_ for id_ in below if below.isdisjoint(dag.parents[id_])]
+class _Descendants:
+    """Each node's as the bits of an integer, since every relationships test asks for two nodes' in common."""
+
+    def __init__(self, dag: Dag, is_built: Callable[[str], bool]) -> None:
+        self._order = list(filter(is_built, dag.order()))
+        self._below = dict.fromkeys(dag.parents, 0)
+        for position, id_ in reversed(list(enumerate(self._order))):
+            for parent in dag.parents[id_]:
+                self._below[parent] |= self._below[id_] | 1 << position
+
+    def first_below_all(self, ids: list[str]) -> Iterator[str]:
+        """The highest nodes that are downstream of every one of `ids`."""
+        left = reduce(operator.and_, (self._below[id_] for id_ in ids))
+        while left:
+            lowest_bit = left & -left
+            id_ = self._order[lowest_bit.bit_length() - 1]
+            left &= ~(self._below[id_] | lowest_bit)
+            yield id_
