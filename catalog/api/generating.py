@@ -1,13 +1,14 @@
 """`docs generate` on a project: the first half's artifacts, handed to the second."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from catalog.api.docs import DocsOptions, make_portal
 from catalog.api.history import recall
 from catalog.api.invocation import Invocation
 from catalog.api.results import Docs
-from catalog.artifacts.nodes import Tabular
 from catalog.artifacts.reading import Artifacts
+from catalog.artifacts.unmanaged import with_unmanaged
 from catalog.engine.choosing import is_narrowed
 from catalog.engine.introspection import introspect
 from catalog.events import Event
@@ -19,6 +20,8 @@ def generate(
     build: bool,
     compile: bool,
     empty_catalog: bool,
+    include_schemas: Sequence[str],
+    profile_columns: bool,
     static: bool,
     site_dir: Path | None,
 ) -> Docs:
@@ -31,18 +34,20 @@ def generate(
     selected = invocation.choose()
     with invocation.runtime(selected, "read") as runtime:
         compile_errors = invocation.compile(runtime).errors if compile else {}
-        relations = [
-            node
-            for id_, node in manifest.graph_nodes().items()
-            if isinstance(node, Tabular) and node.relation_name and id_ in selected and not empty_catalog
-        ]
-        catalog, facts = introspect(workspace, relations)
+        catalog, facts = introspect(
+            workspace,
+            manifest,
+            () if empty_catalog else selected,
+            include_schemas=include_schemas,
+            profile_columns=profile_columns,
+        )
     for error in catalog.errors or ():
         invocation.report(Event(error, "error"))
     for name, artifact in (("manifest.json", manifest), ("catalog.json", catalog), ("warehouse.json", facts)):
         invocation.write(name, artifact)
 
     outcomes = recall(workspace, manifest)
+    manifest, catalog = with_unmanaged(manifest, catalog, facts)
     artifacts = Artifacts(
         manifest=manifest, catalog=catalog, warehouse=facts, outcomes=outcomes, compile_errors=compile_errors
     )
@@ -50,7 +55,7 @@ def generate(
         target_path=workspace.target_path,
         site_dir=site_dir,
         static=static,
-        selected=frozenset(selected) if is_narrowed(invocation.project) else None,
+        selected=frozenset((*selected, *facts.unmanaged)) if is_narrowed(invocation.project) else None,
         project_dir=workspace.root.folder,
         asset_dirs=tuple(p.folder / path for p in workspace.packages for path in p.settings.asset_paths),
         settings=invocation.project.scope.vars[workspace.root.name].get("catalog_site") or {},

@@ -1,6 +1,8 @@
 """`catalog.Project`: every command, for programs."""
 
 import os
+from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -142,22 +144,28 @@ class Project:
         build: bool = False,
         compile: bool = True,
         empty_catalog: bool = False,
+        include_schemas: str | Sequence[str] = (),
+        profile_columns: bool = False,
         static: bool = False,
         site_dir: str | Path | None = None,
         **flags: Any,
     ) -> Docs:
+        """With `include_schemas`, which may have wildcards, a profile is enough: there need be no project."""
         from catalog.api.generating import generate
+        from catalog.api.projectless import project_or_stand_in
 
-        invocation = self._invoke("build" if build else "generate", flags)
-        site = Path(site_dir) if site_dir else None
-        return generate(
-            invocation,
-            build=build,
-            compile=compile,
-            empty_catalog=empty_catalog,
-            static=static,
-            site_dir=site,
-        )
+        given = self._flags("build" if build else "generate", flags)
+        with project_or_stand_in(given) if include_schemas else nullcontext(given) as located:
+            return generate(
+                Invocation(located, self._report),
+                build=build,
+                compile=compile,
+                empty_catalog=empty_catalog,
+                include_schemas=[include_schemas] if isinstance(include_schemas, str) else include_schemas,
+                profile_columns=profile_columns,
+                static=static,
+                site_dir=Path(site_dir) if site_dir else None,
+            )
 
     def target_path(self, **flags: Any) -> Path:
         given = self._flags("parse", flags)

@@ -13,6 +13,7 @@ from catalog.artifacts.history import Outcomes, merge_results
 from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.metadata import Record
 from catalog.artifacts.results import FreshnessResults, RunResults
+from catalog.artifacts.unmanaged import with_unmanaged
 from catalog.artifacts.versions import FIRST_CURRENT_MANIFEST, conform, manifest_version, upgrade_manifest
 from catalog.artifacts.warehouse import WarehouseFacts
 from catalog.errors import CatalogError
@@ -33,10 +34,12 @@ class Artifacts(Record, kw_only=True):
 def read_artifacts(folder: Path) -> Artifacts:
     manifest = read_manifest(folder / "manifest.json")
     results = read(folder / "run_results.json", RunResults), read(folder / "sources.json", FreshnessResults)
+    facts = read(folder / "warehouse.json", WarehouseFacts) or WarehouseFacts()
+    manifest, catalog = with_unmanaged(manifest, read(folder / "catalog.json", Catalog) or Catalog(), facts)
     return Artifacts(
         manifest=manifest,
-        catalog=read(folder / "catalog.json", Catalog) or Catalog(),
-        warehouse=read(folder / "warehouse.json", WarehouseFacts) or WarehouseFacts(),
+        catalog=catalog,
+        warehouse=facts,
         outcomes=merge_results({}, manifest, *results),
     )
 

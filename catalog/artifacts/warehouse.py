@@ -1,5 +1,6 @@
 """`warehouse.json`: what introspection finds that `catalog.json` has no room for."""
 
+from catalog.artifacts.catalog import CatalogTable
 from catalog.artifacts.metadata import Record
 
 
@@ -10,11 +11,32 @@ class Key(Record):
     to_columns: list[str] = []
 
 
+class ColumnProfile(Record):
+    null_share: float
+    distinct: int | None = None  # None for a type whose values the warehouse can't compare
+
+
+class Profile(Record):
+    rows: int  # how many were read
+    is_sample: bool  # whether the table has more
+    columns: dict[str, ColumnProfile] = {}
+
+
 class RelationFacts(Record):
     keys: list[Key] = []
     not_null: list[str] = []
+    profile: Profile | None = None
+
+
+class Unmanaged(Record):
+    """A table or view that is no node or source of the project."""
+
+    relation_name: str
+    table: CatalogTable
+    definition: str | None = None  # a view's query
 
 
 class WarehouseFacts(Record, kw_only=True):
     warehouse_schema_version: int = 1
     relations: dict[str, RelationFacts] = {}  # by unique id
+    unmanaged: dict[str, Unmanaged] = {}  # by `relation.<database>.<schema>.<name>`

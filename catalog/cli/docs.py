@@ -26,9 +26,28 @@ _generating = options.together(
         "--compile/--no-compile", default=True, help="Without compiled SQL there is no column lineage."
     ),
     click.option("--empty-catalog", is_flag=True, help="Don't ask the warehouse for columns."),
+    click.option(
+        "--include-schema",
+        "include_schemas",
+        multiple=True,
+        metavar="NAME",
+        help="Also document its tables and views that no model manages. Repeatable; * and ? are wildcards.",
+    ),
+    click.option(
+        "--profile-columns",
+        is_flag=True,
+        help="Read some rows of each table for null shares and distinct counts.",
+    ),
     options.selection,
     options.project,
 )
+
+_NOT_WITH_ARTIFACTS = {
+    "build": "--build",
+    "selector": "--selector",
+    "include_schemas": "--include-schema",
+    "profile_columns": "--profile-columns",
+}
 
 
 @click.group(cls=Group)
@@ -58,7 +77,9 @@ def serve(host: str, port: int, browser: bool, **flags: Any) -> None:
     from catalog.api.docs import serve_portal
 
     with console_for(flags) as console:
-        asked = any(flags[name] for name in ("build", "artifacts", "static", "select", "exclude", "selector"))
+        asked = any(
+            flags[name] for name in (*_NOT_WITH_ARTIFACTS, "artifacts", "static", "select", "exclude")
+        )
         if asked or not ((site := _site(flags)) / "index.html").exists():
             site = _generate(console, **flags).site_dir
         serve_portal(site, host=host, port=port, open_browser=browser, report=console)
@@ -92,9 +113,11 @@ def _generate(console: Console, artifacts: Path | None, **flags: Any) -> "Docs":
         return Project(on_event=console).docs_generate(**flags)
     from catalog.api.from_artifacts import docs_from_artifacts
 
-    for name in ("build", "selector"):
+    for name, option in _NOT_WITH_ARTIFACTS.items():
         if flags.get(name):
-            raise click.UsageError(f"--{name} needs a project, so it can't go with --artifacts.")
+            raise click.UsageError(
+                f"{option} needs a project or its warehouse, so it can't go with --artifacts."
+            )
     chosen = {name: flags[name] for name in ("site_dir", "static", "select", "exclude") if name in flags}
     return docs_from_artifacts(artifacts, flags["target_path"] or "target", on_event=console, **chosen)
 

@@ -1,62 +1,140 @@
-"""Asking the warehouse what it holds for each node and source."""
+"""Asking the warehouse what it holds: for each node and source, and in the schemas that are included whole."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from fnmatch import fnmatchcase
 
 from catalog.artifacts.catalog import Catalog, CatalogColumn, CatalogTable, Statistic, TableMetadata
-from catalog.artifacts.nodes import Source, Tabular
-from catalog.artifacts.warehouse import Key, RelationFacts, WarehouseFacts
-from catalog.errors import WarehouseError
+from catalog.artifacts.manifest import Manifest
+from catalog.artifacts.nodes import Tabular
+from catalog.artifacts.warehouse import Key, Profile, RelationFacts, Unmanaged, WarehouseFacts
+from catalog.engine.profiling import can_be_profiled, profile
+from catalog.errors import CatalogError, WarehouseError, did_you_mean
+from catalog.events import Event
 from catalog.project.workspace import Workspace
-from catalog.warehouses import Warehouse
 from catalog.warehouses.described import DescribedTable
-from catalog.warehouses.relation import Policy
 from catalog.warehouses.relation_cache import Key as Name
+from catalog.warehouses.session import first_line
+
+_SCRATCH = re.compile(r"__dbt_(tmp|backup|src|end|new)\w*$", re.IGNORECASE)
 
 
-def introspect(workspace: Workspace, nodes: Iterable[Tabular]) -> tuple[Catalog, WarehouseFacts]:
-    warehouse = workspace.warehouse
-    catalog, facts = Catalog(), WarehouseFacts()
-    wanted: dict[Name, list[Tabular]] = {}
-    for node in nodes:
-        wanted.setdefault(warehouse.key(warehouse.relation_for(node)), []).append(node)
-    schemas: dict[str, dict[str, None]] = {}
-    for database, schema, _ in wanted:
-        schemas.setdefault(database, {})[schema] = None
+def introspect(
+    workspace: Workspace,
+    manifest: Manifest,
+    selected: Collection[str],
+    *,
+    include_schemas: Sequence[str] = (),
+    profile_columns: bool = False,
+) -> tuple[Catalog, WarehouseFacts]:
+    survey = _Survey(workspace, manifest, selected)
+    survey.describe(include_schemas)
+    survey.add_facts(profile_columns)
+    survey.catalog.metadata = workspace.metadata("catalog", 1)
+    return survey.catalog, survey.facts
 
-    def nodes_named(database: str | None, schema: str | None, name: str | None) -> list[Tabular]:
-        return wanted.get(warehouse.key(warehouse.relation_class(database, schema, name, None, Policy())), [])
 
-    for database, names in schemas.items():
-        for table in _describe(warehouse, database or None, list(names), catalog):
+class _Survey:
+    def __init__(self, workspace: Workspace, manifest: Manifest, selected: Collection[str]) -> None:
+        self.workspace, self.warehouse, self.sources = workspace, workspace.warehouse, manifest.sources
+        self.catalog, self.facts = Catalog(), WarehouseFacts()
+        self.tables: dict[Name, DescribedTable] = {}
+        # The ids to document each relation under: none for one of the project's that isn't selected.
+        self.ids: dict[Name, list[str]] = {}
+        for id_, node in manifest.graph_nodes().items():
+            if isinstance(node, Tabular) and node.relation_name:
+                name = self.warehouse.key(self.warehouse.relation_for(node))
+                self.ids.setdefault(name, []).extend([id_] if id_ in selected else [])
+
+    def describe(self, patterns: Sequence[str]) -> None:
+        included = {self._name(None, schema)[:2] for schema in self._schemas_matching(patterns)}
+        wanted = {name[:2] for name, ids in self.ids.items() if ids} - included
+        for places, is_included in ((wanted, False), (included, True)):
+            for database in sorted({database for database, _ in places}):
+                schemas = sorted(schema for place, schema in places if place == database)
+                for table in self._tables_in(database or None, schemas, is_included):
+                    self._add(table, is_included)
+
+    def _add(self, table: DescribedTable, is_included: bool) -> None:
+        name = self._name(table.database, table.schema, table.name)
+        if name in self.ids:
+            for id_ in self.ids[name]:
+                section = self.catalog.sources if id_ in self.sources else self.catalog.nodes
+                section[id_] = _catalog_table(table, id_)
+        elif is_included and not _SCRATCH.search(table.name):
+            id_ = f"relation.{table.database}.{table.schema}.{table.name}"
+            relation = self.warehouse.stored(table.database, table.schema, table.name)
+            self.ids[name] = [id_]
+            self.facts.unmanaged[id_] = Unmanaged(str(relation), _catalog_table(table, id_), table.definition)
+        if self.ids.get(name):
+            self.tables[name] = table
+
+    def add_facts(self, profile_columns: bool) -> None:
+        profiled = [name for name, table in self.tables.items() if profile_columns and can_be_profiled(table)]
+        with ThreadPoolExecutor(self.workspace.target.threads) as pool:
+            profiles = dict(zip(profiled, pool.map(self._profile, profiled), strict=True))
+        for name, table in self.tables.items():
             keys = []
             for key in table.keys:
-                targets = nodes_named(table.database, key.to_schema, key.to_table)
-                keys.append(
-                    Key(key.type, key.columns, targets[0].unique_id if targets else None, key.to_columns)
+                targets = self.ids.get(self._name(table.database, key.to_schema, key.to_table))
+                keys.append(Key(key.type, key.columns, targets[0] if targets else None, key.to_columns))
+            facts = RelationFacts(keys, [c.name for c in table.columns if not c.nullable], profiles.get(name))
+            if facts != RelationFacts():
+                self.facts.relations |= dict.fromkeys(self.ids[name], facts)
+
+    def _schemas_matching(self, patterns: Sequence[str]) -> Iterator[str]:
+        """In any case. Only its exact name matches one of the warehouse's own."""
+        schemas = self.warehouse.list_schemas(None) if patterns else []
+        users = [
+            schema for schema in schemas if not re.fullmatch(self.warehouse.system_schemas, schema.lower())
+        ]
+        for pattern in patterns:
+            found = [schema for schema in schemas if schema.lower() == pattern.lower()]
+            found += [schema for schema in users if fnmatchcase(schema.lower(), pattern.lower())]
+            if not found:
+                raise CatalogError(
+                    f"--include-schema: no schema matches '{pattern}'.{did_you_mean(pattern, users)}"
                 )
-            not_null = [column.name for column in table.columns if not column.nullable]
-            for node in nodes_named(table.database, table.schema, table.name):
-                section = catalog.sources if isinstance(node, Source) else catalog.nodes
-                section[node.unique_id] = _catalog_table(table, node.unique_id)
-                if keys or not_null:
-                    facts.relations[node.unique_id] = RelationFacts(keys, not_null)
-    catalog.metadata = workspace.metadata("catalog", 1)
-    return catalog, facts
+            yield from found
 
-
-def _describe(
-    warehouse: Warehouse, database: str | None, schemas: Sequence[str], catalog: Catalog
-) -> list[DescribedTable]:
-    """All the schemas at once; failing that one by one, so that an unreadable one costs nothing else."""
-    try:
-        return warehouse.describe_schemas(database, schemas).tables
-    except WarehouseError as error:
-        if len(schemas) > 1:
-            return [
-                table for schema in schemas for table in _describe(warehouse, database, [schema], catalog)
+    def _tables_in(
+        self, database: str | None, schemas: Sequence[str], definitions: bool
+    ) -> list[DescribedTable]:
+        """All the schemas at once; failing that one by one, so that an unreadable one costs nothing else."""
+        try:
+            found = self.warehouse.describe_schemas(
+                database, schemas, definitions=definitions, threads=self.workspace.target.threads
+            )
+        except WarehouseError as error:
+            if len(schemas) > 1:
+                return [
+                    table for schema in schemas for table in self._tables_in(database, [schema], definitions)
+                ]
+            self.catalog.errors = [
+                *(self.catalog.errors or ()),
+                f"the schema {schemas[0]} can't be read: {error}",
             ]
-        catalog.errors = [*(catalog.errors or ()), f"the schema {schemas[0]} can't be read: {error}"]
-        return []
+            return []
+        for gap in dict.fromkeys(found.gaps):
+            self.workspace.report(Event(f"Left out of the catalog: {gap}", "warn"))
+        return found.tables
+
+    def _profile(self, name: Name) -> Profile | None:
+        table = self.tables[name]
+        try:
+            return profile(self.warehouse, table)
+        except WarehouseError as error:
+            message = f"{table.schema}.{table.name} can't be profiled: {first_line(error)}"
+            self.workspace.report(Event(message, "warn"))
+            return None
+
+    def _name(self, database: str | None, schema: str | None, name: str | None = None) -> Name:
+        relation = self.warehouse.stored(database, schema, name)
+        # Without a name of its own, the database is the profile's, which is quoted only if the project says so.
+        return self.warehouse.key(
+            relation if database else relation.quote(database=self.warehouse.quoting.database)
+        )
 
 
 def _catalog_table(table: DescribedTable, unique_id: str) -> CatalogTable:

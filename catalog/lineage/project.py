@@ -19,7 +19,7 @@ _SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_vali
 
 def trace_project(artifacts: Artifacts, cache_dir: Path | None = None) -> Lineage:
     relations = Relations(artifacts)
-    nodes = {id_: node for id_, node in artifacts.manifest.nodes.items() if node.resource_type in _TRACED}
+    nodes = {id_: node for id_, node in artifacts.manifest.nodes.items() if _is_made_by_code(node)}
     reasons = {id_: _why_unavailable(node, artifacts) for id_, node in nodes.items()}
     with Runner(cache_dir, len(nodes)) as runner:
         traced = _trace_in_order({id_: n for id_, n in nodes.items() if not reasons[id_]}, relations, runner)
@@ -33,11 +33,18 @@ def trace_project(artifacts: Artifacts, cache_dir: Path | None = None) -> Lineag
     )
 
 
+def _is_made_by_code(node: Node) -> bool:
+    is_unmanaged_view = node.resource_type == "relation" and str(node.materialized).endswith("view")
+    return node.resource_type in _TRACED or is_unmanaged_view
+
+
 def _why_unavailable(node: Node, artifacts: Artifacts) -> str | None:
     if node.language != "sql":
         return f"it is written in {node.language.capitalize()}, not SQL"
     if error := artifacts.compile_errors.get(node.unique_id):
         return f"it did not compile: {error}"
+    if not node.compiled_code and node.resource_type == "relation":
+        return "its definition couldn't be read from the warehouse"
     if not node.compiled_code:
         return "the manifest has no compiled SQL for it; `docs generate` and `compile` write that"
     return None

@@ -88,6 +88,7 @@ class Warehouse(Naming, Session):
         result = Result()
         for statement in sql.statements if isinstance(sql, Script) else [sql]:
             result = self.query_tracking_transactions(statement, bindings, limit)
+        self.connection.has_own_state |= not tracked
         if not tracked and self.relations.is_outdated_by(sql):
             self.relations.forget()
             self.connection.reshaped = True

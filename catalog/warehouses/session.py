@@ -2,10 +2,11 @@
 
 import re
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
 from catalog.errors import CatalogError, WarehouseError
@@ -16,6 +17,7 @@ from catalog.warehouses.results import Result
 Access = Literal["none", "read", "write"]
 Ending = Literal["commit", "rollback"]
 
+_IDLE_SECONDS = 60  # firewalls and servers end idle connections without a word
 _TRANSACTION_CONTROL = re.compile(r"(?:\A|;)\s*(begin|commit|rollback)(?:\s+transaction)?\s*(?=;|\Z)", re.I)
 
 
@@ -28,6 +30,10 @@ class Connection:
     handle: Any  # the driver's
     in_transaction: bool = False
     reshaped: bool = False  # whether a project's own SQL made or dropped relations
+    has_own_state: bool = (
+        False  # whether a project's own SQL may have left settings or temporary tables in it
+    )
+    last_used: float = field(default_factory=time.monotonic)
 
 
 class Session(ABC):
@@ -87,6 +93,17 @@ class Session(ABC):
             with suppress(*self.driver_errors()):
                 self._connections.popitem()[1].handle.close()
 
+    def disconnect(self) -> None:
+        with suppress(*self.driver_errors()):
+            self._connections.pop(threading.get_ident()).handle.close()
+
+    def renew_connection(self, *, keep_state: bool = False) -> None:
+        """Before a node. dbt connects anew for each; we do only where the difference could show."""
+        if connection := self._connections.get(threading.get_ident()):
+            may_be_dead = time.monotonic() - connection.last_used > _IDLE_SECONDS
+            if may_be_dead or (connection.has_own_state and not keep_state):
+                self.disconnect()
+
     @property
     def connection(self) -> Connection:
         thread = threading.get_ident()
@@ -106,8 +123,7 @@ class Session(ABC):
         except self.driver_errors() as error:
             message, thread = scrub(self.explain(error).strip(), self.secrets()), threading.get_ident()
             if thread in self._connections and self.is_lost(self._connections[thread].handle, error):
-                with suppress(*self.driver_errors()):
-                    self._connections.pop(thread).handle.close()  # the next node gets a new one
+                self.disconnect()  # the next node gets a new one
                 raise Unreachable(
                     f"the connection was lost ({first_line(message)}). "
                     "Check that the server is up, then run `catalog retry`."
@@ -123,6 +139,7 @@ class Session(ABC):
             self.report(Event(labelled, "debug"))
             with self.translating_errors():
                 result = self.send(connection.handle, labelled, bindings, limit)
+        connection.last_used = time.monotonic()
         return result
 
     def query_tracking_transactions(

@@ -38,6 +38,8 @@ class Traits:
     # How an unquoted name is stored, and whether even quoted names match in any case.
     fold: ClassVar[Callable[[str], str]] = str.lower
     ignores_case: ClassVar[bool] = False
+    # A pattern for the warehouse's own schemas, in lower case.
+    system_schemas: ClassVar[str] = "information_schema|pg_.*"
     max_name_length: ClassVar[int] = 255
     in_process: ClassVar[bool] = False
     # Whether a name has a database before its schema.

@@ -71,9 +71,9 @@ def test_ephemeral_models_may_have_ctes_of_the_same_name(project):
 
 def test_a_hook_may_hold_several_statements(project):
     hook = "insert into {{ this }} values ('a;b'); -- and; then\n insert into {{ this }} values ('c%');"
-    items = "cast('x' as {{ 'char(9)' if target.type == 'obmysql' else 'varchar(9)' }}) as x"
+    items = """{{ dbt.cast("'xxx'", 'varchar(9)') }} as x"""
     project.models(a=model(project.select(items), materialized="table", post_hook=hook)).build()
-    assert project.rows("a") == [("a;b",), ("c%",), ("x",)]
+    assert project.rows("a") == [("a;b",), ("c%",), ("xxx",)]
 
 
 def test_empty_builds_and_previews(project):

@@ -15,6 +15,8 @@ def between_hooks(context: RunContext) -> Iterator[None]:
     before, after = context.lookup("pre_hooks"), context.lookup("post_hooks")
     context.call("run_hooks", before, inside_transaction=False)
     context.warehouse.begin()
+    if context.node.config.get("sql_header") or context.node.language != "sql":
+        context.warehouse.connection.has_own_state = True
     context.call("run_hooks", before, inside_transaction=True)
     yield
     context.call("run_hooks", after, inside_transaction=True)

@@ -68,9 +68,10 @@ class OceanBase(ServerWarehouse):
     }  # fmt: skip
     profile_questions = {"host": "localhost", "port": 2881, "user": None, "password": "", "database": None}
     refusals = {
-        r"(?i)access denied|tenant|cluster": "Check the profile's password, and its user: name@tenant, "
-        "or through a proxy name@tenant#cluster.",
-        r"SSL|certificate": "Check the profile's ssl_ca.",
+        r"(?i)access denied|unknown tenant|(tenant|cluster) (does )?not ": (
+            "Check the profile's password, and its user: name@tenant, or through a proxy name@tenant#cluster."
+        ),
+        r"CERTIFICATE": "Check the profile's ssl_ca.",
     }
     lexer = Lexer(
         BACKSLASH_STRING,
@@ -80,6 +81,7 @@ class OceanBase(ServerWarehouse):
         block=r"create\s+(definer\s*=\s*\S+\s+)?(procedure|function|trigger|event)\b",
     )
     schemas_query = "select schema_name from information_schema.schemata"
+    system_schemas = "information_schema|mysql|oceanbase|ocs|sys|sys_external_tbs|lbacsys|oraauditor"
     ignores_case = True
     max_name_length = 64
     has_databases = False

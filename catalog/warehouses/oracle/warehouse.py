@@ -60,7 +60,7 @@ class Oracle(ServerWarehouse):
         "(?i)wallet|SSL|certificate": "Check the profile's protocol, WALLET_LOCATION and WALLET_PASSWORD.",
     }
     lexer = LEXER
-    schemas_query = "select username from all_users"
+    schemas_query = "select username from all_users where oracle_maintained = 'N'"
     begin_statement = None
     fold = str.upper
     max_name_length = 128

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from catalog.errors import CatalogError
+from catalog.warehouses.available import available
 from catalog.warehouses.postgres.introspection import RELATIONS, within
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.server import ServerWarehouse
@@ -16,12 +18,20 @@ class PostgresFamily(ServerWarehouse):
         "password|authentication": "Check the profile's user and password.",
         r"database .* does not exist": "Check the profile's dbname.",
         r"role .* does not exist|permission denied": "Check the profile's user and role.",
-        r"SSL|pg_hba|certificate": "Check the profile's sslmode, and that the server admits this user from here.",
+        "support SSL|pg_hba|certificate": "Check the profile's sslmode, and that the server admits this machine.",
     }
 
     def __init__(self, output: Mapping[str, Any], project_dir: Path, quoting: Mapping[str, bool]) -> None:
         super().__init__(output, project_dir, quoting)
         self._dropping = threading.Lock()
+
+    @available
+    def verify_database(self, database: str) -> str:
+        if other := self.scope(database, ()).other_database:
+            raise CatalogError(
+                f"the profile connects to the database '{self.credentials.database}', not {other}"
+            )
+        return ""
 
     def has_dependent_views(self, relation: Relation) -> bool:
         database, schema, name = self.key(relation)
@@ -36,10 +46,15 @@ class PostgresFamily(ServerWarehouse):
         cascades = self.has_dependent_views(relation)
         if self.connection.in_transaction or not relation.schema:
             # Waiting for another thread while holding the server's locks could deadlock unseen.
-            super().drop_relation(relation)
+            self.query(self.statements.drop(relation))
         else:
             with self._dropping:  # two drops that cascade to the same thing make each other fail
-                super().drop_relation(relation)
+                self.drop_alone(relation)
+        self.relations.remove(relation)
         if cascades:
             self.relations.forget()
             self.connection.reshaped = self.connection.in_transaction
+
+    def drop_alone(self, relation: Relation) -> None:
+        """Outside any transaction."""
+        self.query(self.statements.drop(relation))

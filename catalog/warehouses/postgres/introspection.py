@@ -75,7 +75,9 @@ def queries(scope: Scope) -> list[Query]:
     narrowed = f" and a.attrelid = any(array(select c.oid from {RELATIONS} where {within(scope)}))"
     # reltuples is -1 until a table is analyzed; till then the statistics collector has a count.
     rows = "case when p.reltuples > 0 then p.reltuples::bigint else pg_stat_get_live_tuples(p.oid) end"
-    statistics = f"""
+    # Sizes and definitions wait for a table's lock, and the portal can do without them.
+    impatient = "set local lock_timeout = '20s';"
+    statistics = f"""{impatient}
         select n.nspname, c.relname, sum({rows}), sum(pg_total_relation_size(p.oid))
         from {RELATIONS}
         cross join unnest(case c.relkind
@@ -83,7 +85,9 @@ def queries(scope: Scope) -> list[Query]:
             else array[c.oid] end) leaf
         join pg_class p on p.oid = leaf
         where {within(scope, "rpm")} group by 1, 2"""
-    definitions = f"""
+    # With nothing on the search path, every table's name comes with its schema.
+    definitions = f"""{impatient}
+        set local search_path = pg_catalog;
         select n.nspname, c.relname, pg_get_viewdef(c.oid, true) from {RELATIONS} where {within(scope, "vm")}"""
     return [
         tables(scope, kind),

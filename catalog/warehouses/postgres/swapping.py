@@ -47,6 +47,19 @@ class KeepingViews(PostgresFamily):
         with self._views_lifted(relation):
             self.query(sql)
 
+    def drop_alone(self, relation: Relation) -> None:
+        """A drop also locks each table that shares a foreign key with it, which another model may be swapping.
+
+        Giving way sooner than the server looks for deadlocks means that the model is never the one to fail.
+        """
+        while True:
+            try:
+                self.query(f"set local lock_timeout = '200ms'; {self.statements.drop(relation)}")
+                return
+            except WarehouseError as error:
+                if not isinstance(error.__context__, self.driver.errors.LockNotAvailable):
+                    raise
+
     @contextmanager
     def savepoint(self) -> Iterator[None]:
         self.begin()

@@ -65,9 +65,6 @@ class Postgres(KeepingViews):
             handle.execute("select set_config('search_path', %s, false)", [profile.search_path])
         if profile.role:
             handle.execute(f"set role {profile.role}")
-        if self.access == "read":
-            # Sizes and definitions wait for a table's lock, and the portal can do without them.
-            handle.execute("set lock_timeout = '20s'")
         return handle
 
     def cause(self, error: Exception) -> str:

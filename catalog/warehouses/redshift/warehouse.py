@@ -32,6 +32,7 @@ class Redshift(PostgresFamily):
         **PostgresFamily.refusals,
     }
     lexer = Lexer(BACKSLASH_STRING, QUOTED_NAME, r"\$(?P<tag>\w*)\$.*?\$(?P=tag)\$")
+    system_schemas = "information_schema|pg_.*|catalog_history"
     ignores_case = True
     max_name_length = 127
     renamable = {"table", "view"}

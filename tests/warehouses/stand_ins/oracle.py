@@ -15,16 +15,17 @@ from tests.warehouses.servers import PASSWORD
 from tests.warehouses.stand_ins.oracle_rules import TOKEN, tokens, violation
 
 _WORDS = {
-    "''": "NULL", "MINUS": "EXCEPT", "USER": "'ADMIN'", "VARCHAR2": "VARCHAR",
+    "''": "NULL", "MINUS": "EXCEPT", "USER": "'ADMIN'", "VARCHAR2": "VARCHAR", "CLOB": "VARCHAR",
     "TRUNC": "oracle_trunc", "INSTR": "oracle_instr", "SUBSTR": "oracle_substr",
 }  # fmt: skip
 _REWRITTEN = {
     r"\bNUMBER\b(?!\()": "DECIMAL(28, 8)",
     r"\bNUMBER\(": "DECIMAL(",
+    r"(\(\d+) CHAR\)": r"\1)",
     r"GREATEST\(EXTRACT": "whole_greatest(EXTRACT",
     r"\bRAW\(\d+\)": "BLOB",
     r"^CREATE 'ADMIN' (\S+) NO AUTHENTICATION": r"create schema \1",
-    r"( (ROW STORE |COLUMN STORE )?COMPRESS( ADVANCED| FOR QUERY HIGH)?| PARTITION BY HASH \(\w+\) PARTITIONS \d+| PARALLEL \d+)+(?= AS|$)": "",
+    r"( (ROW STORE |COLUMN STORE )?COMPRESS( ADVANCED| FOR QUERY( HIGH)?)?| PARTITION BY HASH \(\w+\) PARTITIONS \d+| PARALLEL \d+)+(?= AS|$)": "",
     r" CASCADE CONSTRAINTS( PURGE)?$": "",
     r"^(ALTER TABLE \S+) ADD \((.*)\)$": r"\1 add column \2",
     r"LISTAGG\(([^()]*)\) WITHIN GROUP \(([^()]*)\)": r"string_agg(\1 \2)",

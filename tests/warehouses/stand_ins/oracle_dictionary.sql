@@ -26,7 +26,7 @@ create macro oracle_instr(s, part) as instr(s, part), (s, part, direction, n) as
     list_filter(range(1, length(s) + 1), lambda i: substr(s, i, length(part)) = part)[direction * n], 0
 );
 
-create view all_users as select schema_name as username from duckdb_schemas() where not internal;
+create view all_users as select schema_name as username, 'N' as oracle_maintained from duckdb_schemas() where not internal;
 create view tables as
     select schema_name as owner, table_name, comment, estimated_size,
         (schema_name, table_name) in (select (owner, mview_name) from all_mviews) as is_mview

@@ -1,0 +1,106 @@
+"""Documenting a warehouse as it is."""
+
+import json
+
+import pytest
+
+from catalog.api.from_artifacts import docs_from_artifacts
+
+
+@pytest.fixture
+def legacy(project):
+    """Tables that no model manages, and a view of them."""
+    warehouse = project.warehouse()
+    if warehouse.type() != "oracle":
+        project.sql("create schema if not exists {s}")
+    project.sql("""
+        create table {s}.shops (region int not null, code int not null, city varchar(20), primary key (region, code));
+        create table {s}.sales (
+            id int primary key, shop_region int, shop_code int, amount decimal(12, 2),
+            foreign key (shop_region, shop_code) references {s}.shops (region, code)
+        );
+        insert into {s}.shops values (1, 1, 'Lagos');
+        insert into {s}.shops values (1, 2, null)
+    """)
+    query = "select shop_code, sum(amount) as total from {s}.sales where id > 0 group by shop_code"
+    project.sql(
+        f"create view {{s}}.takings as {query}"
+        if warehouse.type() != "oracle"
+        else f"create or replace view {{s}}.takings as {query}"
+    )
+    return project
+
+
+def folded(artifact):
+    return json.loads(json.dumps(artifact).lower())
+
+
+def named(section, name):
+    (found,) = [(id_, value) for id_, value in section.items() if id_.endswith(f".{name}")]
+    return found
+
+
+def generate(project, **flags):
+    schema = project.warehouse().credentials.schema
+    assert project.api.docs_generate(include_schemas=[f"{schema[:-1].upper()}?"], **flags).success
+    assert not project.said("warn")
+    return folded(project.artifact("warehouse.json"))
+
+
+def test_keys_and_nullability(legacy):
+    facts = generate(legacy)
+    (shops_id, shops), (_, sales) = (named(facts["relations"], name) for name in ("shops", "sales"))
+    assert shops_id.startswith("relation.") and shops_id.count(".") == 3
+    assert shops["not_null"] == ["region", "code"]
+    assert [(key["type"], key["columns"]) for key in shops["keys"]] == [("primary_key", ["region", "code"])]
+    foreign = {
+        "type": "foreign_key",
+        "columns": ["shop_region", "shop_code"],
+        "to": shops_id,
+        "to_columns": ["region", "code"],
+    }
+    assert foreign in sales["keys"]
+    assert shops["profile"] is None  # no row is read unless asked for
+
+
+def test_column_profiles(legacy):
+    relations = generate(legacy, profile_columns=True)["relations"]
+    profile = named(relations, "shops")[1]["profile"]
+    assert (profile["rows"], profile["is_sample"]) == (2, False)
+    assert {name: tuple(column.values()) for name, column in profile["columns"].items()} == {
+        "region": (0, 1),
+        "code": (0, 2),
+        "city": (0.5, 1),
+    }
+    assert named(relations, "sales")[1]["profile"]["columns"] == {}
+
+
+def test_views_are_traced_in_both_directions_of_the_project(legacy, tmp_path):
+    legacy.models(best="select max(total) as most from {{ target.schema }}.takings").build()
+    warehouse = legacy.warehouse()
+    report = warehouse.relation_class.create(
+        schema="{s}", identifier="report", quote_policy={"schema": False, "identifier": False}
+    )
+    legacy.sql(warehouse.statements.create_view_as(report, "select most * 2 as twice from {s}.best", {}))
+    unmanaged = generate(legacy)["unmanaged"]
+    assert sorted(id_.rpartition(".")[2] for id_ in unmanaged) == ["report", "sales", "shops", "takings"]
+    docs_from_artifacts(legacy.folder / "target", tmp_path / "again")
+    traced = folded(legacy.artifact("lineage.json"))["nodes"]
+    assert folded(json.loads((tmp_path / "again" / "lineage.json").read_bytes()))["nodes"] == traced
+    steps = []
+    id_, column = named(traced, "report")[0], "twice"
+    while id_ in traced:
+        assert traced[id_]["status"] == "complete"
+        ((id_, column),) = [
+            (source["node"], source["column"]) for source in traced[id_]["columns"][column]["sources"]
+        ]
+        steps.append(f"{id_.rpartition('.')[2]}.{column}")
+    assert steps == ["best.most", "takings.total", "sales.amount"]
+    assert "relation." not in json.dumps(
+        [*legacy.artifact("manifest.json")["nodes"], *legacy.artifact("catalog.json")["nodes"]]
+    )
+
+
+def test_an_unselected_model_does_not_come_back_as_unmanaged(legacy):
+    legacy.models(shown=legacy.select("1 as x"), withheld=legacy.select("2 as x")).build()
+    assert not [id_ for id_ in generate(legacy, select="shown")["unmanaged"] if "withheld" in id_]

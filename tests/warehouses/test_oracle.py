@@ -1,0 +1,159 @@
+"""What only Oracle has, on the stand-in. Nothing here has met a real server."""
+
+import pytest
+
+from catalog.errors import CatalogError
+from tests.sandbox import model
+from tests.warehouses.stand_ins.oracle_rules import violation
+
+
+def sent(project):
+    return " ".join(project.said("debug").replace(f"{project.output['schema']}.", "").split())
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select 1", "select 1 from dual;", "select a from t as x", "select a::int from t", "select a from t limit 1",
+        "select true from dual", "drop table if exists t", "drop table t cascade", "insert into t values (1), (2)",
+        "with a as (with b as (select 1 x from dual) select x from b) select x from a", "select a from _t",
+        "select 1 from dual union all select 2", "select now() from dual", "select cast(a as varchar) from t",
+        "update t set a = s.a from s", "alter table t add column a int", "alter table s.t rename to s.u", "begin",
+        "select cast('2024-01-01' as date) from dual", "select a from t except select a from u", "select 1 as date from t",
+    ],
+)  # fmt: skip
+def test_the_stand_in_refuses_what_oracle_would(sql):
+    assert violation(sql).startswith("ORA-")
+
+
+def test_table_options_hints_and_composite_keys(oracle):
+    config = {
+        "materialized": "incremental",
+        "unique_key": ["a", "date"],
+        "parallel": 4,
+        "table_compression_clause": "column store compress for query high",
+        "partition_config": {"clause": "partition by hash (a) partitions 2"},
+    }
+    for value in (1, 2):
+        oracle.models(m=model(f'select 1 as a, 2 as "date", {value} as v from dual', **config)).build()
+    assert oracle.rows("m") == [(1, 2, 2)]
+    assert (
+        "column store compress for query high partition by hash (a) partitions 2 parallel 4 as select"
+        in sent(oracle)
+    )
+    assert "merge /*+ parallel(4) */ into" in sent(oracle)
+    assert 'update set "V" = DBT_INTERNAL_SOURCE."V" when' in sent(oracle)
+
+
+def test_an_existing_table_is_partitioned_once(oracle):
+    config = {"materialized": "incremental", "incremental_strategy": "append", "insert_mode": "append"}
+    oracle.models(m=model("select 1 as a from dual", **config)).build()
+    config["partition_config"] = {"clause": "partition by hash (a) partitions 2", "apply_to_existing": True}
+    for _ in range(2):
+        oracle.models(m=model("select 1 as a from dual", **config)).build()
+    assert sent(oracle).count("modify partition by hash (a) partitions 2 online") == 1
+    assert "insert /*+ append */ into" in sent(oracle)
+
+
+def test_a_materialized_view_is_refreshed_until_it_changes(oracle):
+    def view(sql="SELECT 1 AS X FROM DUAL", **config):
+        return oracle.models(m=model(sql, materialized="materialized_view", **config))
+
+    for _ in range(2):
+        view(refresh_method="complete", query_rewrite="enable").build()
+    assert sent(oracle).count("build immediate refresh complete on demand enable query rewrite as") == 1
+    assert "in its options" in view(on_configuration_change="fail").failure()
+    assert view("select broken from dual").statuses() == {"m": "error"}
+    assert oracle.rows("m") == [(1,)]
+
+
+def test_a_swap_that_was_killed_halfway_is_recovered(oracle):
+    oracle.models(a=model("select 1 as x from dual", materialized="table")).build()
+    oracle.sql(
+        "alter table {s}.a rename to a__dbt_backup; create table {s}.a__dbt_tmp as select 2 as x from dual"
+    )
+    assert oracle.models(a=model("select broken from dual", materialized="table")).statuses() == {
+        "a": "error"
+    }
+    assert oracle.rows("a") == [(1,)]
+    assert oracle.relations() == ["a"]
+
+
+def test_a_seed_quotes_only_the_names_that_need_it(oracle):
+    oracle.configure(seeds={"+column_types": {"day": "date"}})
+    oracle.write({"seeds/s.csv": "id,level,two words,day,ok\n1,2,3,2024-01-31,true"}).build()
+    assert oracle.rows("s", 'id, "level", "two words", extract(day from day), ok') == [(1, 2, 3, 31, 1)]
+
+
+def test_a_lost_connection(oracle, monkeypatch):
+    from tests.warehouses.stand_ins import oracle as stand_in
+
+    monkeypatch.setattr(
+        stand_in.Cursor,
+        "execute",
+        lambda *_, **__: stand_in.refuse(
+            "DPY-4011: the database or network closed the connection\nHelp: ..."
+        ),
+    )
+    with pytest.raises(CatalogError, match=r"^the connection was lost \(DPY-4011[^\n]*retry`.$"):
+        oracle.sql("select 1 from dual")
+
+
+def connected(project, **keys):
+    import oracledb
+
+    project.use_targets(dev=project.output | keys).api.debug()
+    return oracledb.connect
+
+
+def test_profile_keys_and_wallets_reach_the_driver(oracle, monkeypatch):
+    for name, value in {
+        "WALLET_LOCATION": "/wallet",
+        "WALLET_PASSWORD": "hush",
+        "SSL_SERVER_DN_MATCH": "False",
+        "EXPIRE_TIME": "2",
+    }.items():
+        monkeypatch.setenv(name, value)
+    keys = {
+        "protocol": "tcps",
+        "port": "1522",
+        "retry_count": 5,
+        "retry_delay": 7,
+        "shardingkey": ["k"],
+        "supershardingkey": ["s"],
+    }
+    connect = connected(oracle, **keys, cclass="POOL", purity="self", session_info={"client_info": "nightly"})
+    given = connect.parameters
+    assert (given.protocol, given.port, given.service_name, given.retry_count, given.retry_delay) == (
+        "tcps",
+        1522,
+        "free",
+        5,
+        7,
+    )
+    assert (given.shardingkey, given.supershardingkey, given.cclass, given.purity.name) == (
+        ["k"],
+        ["s"],
+        "POOL",
+        "SELF",
+    )
+    assert (given.wallet_location, given.ssl_server_dn_match, given.expire_time) == ("/wallet", False, 2)
+    assert (connect.arguments["wallet_password"], connect.last.clientinfo) == ("hush", "nightly")
+
+
+def test_a_connection_string_outranks_the_host_and_that_a_tns_name(oracle, monkeypatch, tmp_path):
+    (tmp_path / "tnsnames.ora").write_text(
+        "adw = (description=(address=(protocol=tcp)(host=127.0.0.1)(port=3))(connect_data=(service_name=named)))"
+    )
+    monkeypatch.setenv("CONFIG_DIR", str(tmp_path))
+    assert connected(oracle, tns_name="adw").parameters.service_name == "free"
+    assert connected(oracle, connection_string="127.0.0.1:2/spelt").parameters.service_name == "spelt"
+    assert connected(oracle, connection_string=None, host=None).parameters.service_name == "named"
+
+
+def test_thick_mode_and_external_authentication(oracle, monkeypatch):
+    started = []
+    monkeypatch.setattr("oracledb.init_oracle_client", lambda **given: started.append(given))
+    monkeypatch.setenv("ORA_PYTHON_DRIVER_TYPE", "THICK")
+    assert connected(oracle, **{"pass": None}).parameters.externalauth
+    assert started

@@ -1,0 +1,168 @@
+"""What only Redshift has, checked as statements and as the driver's arguments. Nothing here has met Redshift."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from catalog.errors import CatalogError
+from tests.sandbox import model
+
+
+def sent(project):
+    return " ".join(project.said("debug").replace(f'"dev"."{project.output["schema"]}".', "").split())
+
+
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ({"dist": "x", "sort": "x"}, 'table "a" diststyle key distkey (x) compound sortkey (x) as'),
+        (
+            {"dist": "ALL", "sort": ["x", "y"], "sort_type": "interleaved", "backup": False},
+            'table "a" backup no diststyle all interleaved sortkey (x, y) as',
+        ),
+        ({"dist": "auto", "sort": "auto", "indexes": [{"columns": ["x"]}]}, 'table "a" as'),
+        (
+            {"materialized": "materialized_view", "dist": "even", "sort": "x", "auto_refresh": True},
+            'view "a" diststyle even sortkey (x) auto refresh yes as',
+        ),
+        ({"materialized": "view", "bind": False}, ") with no schema binding"),
+    ],
+)
+def test_statements(redshift, config, expected):
+    redshift.models(a=model("select 1 as x, 2 as y", **{"materialized": "table"} | config)).build()
+    assert expected in sent(redshift)
+
+
+def test_a_bad_dist(redshift):
+    assert (
+        "`dist` is one column"
+        in redshift.models(a=model("select 1 as x", materialized="table", dist=["x", "y"])).failure()
+    )
+
+
+def test_a_late_binding_views_columns_and_lineage(redshift):
+    redshift.models(
+        a=model("select 1 as x", bind=False),
+        b="select {{ adapter.get_columns_in_relation(ref('a')) | length }} as n",
+    ).build()
+    assert redshift.rows("b") == [(1,)]
+    redshift.api.docs_generate()
+    assert redshift.artifact("catalog.json")["nodes"]["model.shop.a"]["columns"]["x"]["type"] == "integer"
+
+
+def test_a_materialized_views_options_are_compared(redshift):
+    def view(**config):
+        return redshift.models(
+            a=model(
+                "select 1 as x", materialized="materialized_view", on_configuration_change="fail", **config
+            )
+        )
+
+    for _ in range(2):
+        view(sort="x").build()
+    assert "in its options" in view(sort="x", auto_refresh=True).failure()
+
+
+def test_grants_to_groups_and_roles(redshift):
+    warehouse = redshift.warehouse()
+    grant = warehouse.statements.grant(
+        warehouse.stored(None, "s", "t"), "select", ["user:a", "group:b", "role:c", "d"]
+    )
+    assert grant == 'grant select on "s"."t" to a, group b, role c, d'
+
+
+def test_a_seeds_text_is_as_wide_as_its_bytes(redshift):
+    redshift.write({"seeds/s.csv": f"t\n{'é' * 200}"}).build()
+    assert '"t" varchar(400)' in sent(redshift)
+
+
+def arguments(project, **keys):
+    """What the stubbed driver was asked to connect with."""
+    import redshift_connector
+
+    project.use_targets(dev={k: v for k, v in project.output.items() if k != "password"} | keys).api.debug()
+    return redshift_connector.connect.arguments
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        (
+            {"password": 1234},
+            {"user": "postgres", "password": "1234", "iam": None, "ssl": True, "sslmode": "verify-ca"},
+        ),
+        ({"password": "p", "sslmode": "disable"}, {"ssl": False, "sslmode": None}),
+        (
+            {
+                "method": "iam",
+                "cluster_id": "c",
+                "iam_profile": "work",
+                "autocreate": True,
+                "db_groups": ["g"],
+            },
+            {
+                "iam": True,
+                "db_user": "postgres",
+                "cluster_identifier": "c",
+                "profile": "work",
+                "auto_create": True,
+                "db_groups": ["g"],
+                "password": None,
+            },
+        ),
+        (
+            {
+                "method": "iam",
+                "is_serverless": True,
+                "serverless_work_group": "w",
+                "serverless_acct_id": 123,
+                "access_key_id": "key-id",
+                "secret_access_key": "key-secret",
+            },
+            {
+                "is_serverless": True,
+                "serverless_acct_id": "000000000123",
+                "secret_access_key": "key-secret",
+                "cluster_identifier": None,
+            },
+        ),
+        ({"method": "iam_role", "cluster_id": "c"}, {"iam": True, "group_federation": True, "db_user": None}),
+        (
+            {"method": "browser_identity_center", "idc_region": "r", "issuer_url": "u"},
+            {"credentials_provider": "BrowserIdcAuthPlugin", "issuer_url": "u", "listen_port": 7890},
+        ),
+    ],
+)
+def test_ways_to_log_in(redshift, keys, expected):
+    given = arguments(redshift, **keys)
+    assert {key: given.get(key) for key in expected} == expected
+    assert "key-secret" not in redshift.said()
+
+
+def test_a_method_names_the_keys_that_it_lacks(redshift):
+    with pytest.raises(CatalogError, match="'iam' needs the profile's cluster_id and secret_access_key"):
+        arguments(redshift, method="iam", access_key_id="key-id")
+
+
+def test_a_token_from_an_identity_provider(redshift):
+    class Provider(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(json.dumps({"access_token": f"{self.headers['Authorization']} {body}"}).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Provider) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        endpoint = {
+            "type": "okta",
+            "request_url": f"http://127.0.0.1:{server.server_port}",
+            "request_data": "a=b",
+            "idp_auth_credentials": "abc",
+        }
+        assert (
+            arguments(redshift, method="oauth_token_identity_center", token_endpoint=endpoint)["token"]
+            == "Basic abc a=b"
+        )
