@@ -7,7 +7,7 @@ from typing import Any
 
 from catalog.errors import CatalogError
 from catalog.warehouses.available import available
-from catalog.warehouses.postgres.introspection import RELATIONS, within
+from catalog.warehouses.postgres.introspection import PG_CLASS, PG_REWRITE, RELATIONS, within
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.server import ServerWarehouse
 
@@ -37,8 +37,8 @@ class PostgresFamily(ServerWarehouse):
         database, schema, name = self.key(relation)
         sql = f"""
             select 1 from {RELATIONS}
-            join pg_depend d on d.refobjid = c.oid and d.refclassid = 'pg_class'::regclass
-            join pg_rewrite r on r.oid = d.objid and d.classid = 'pg_rewrite'::regclass and r.ev_class <> c.oid
+            join pg_depend d on d.refobjid = c.oid and d.refclassid = {PG_CLASS}
+            join pg_rewrite r on r.oid = d.objid and d.classid = {PG_REWRITE} and r.ev_class <> c.oid
             where {within(self.scope(database, [schema], name))} limit 1"""
         return bool(schema and self.query(sql).rows)
 

@@ -6,6 +6,7 @@ from catalog.errors import WarehouseError
 from catalog.warehouses.sql_text import STANDARD, unquoted
 from catalog.warehouses.system_views import Query, Row, Scope
 
+PG_CLASS, PG_REWRITE = 1259, 2618  # their own ids, which never change
 RELATIONS = "pg_class c join pg_namespace n on n.oid = c.relnamespace"
 _KEY_TYPES = {"p": "primary_key", "u": "unique", "f": "foreign_key"}
 
@@ -21,7 +22,7 @@ def tables(scope: Scope, kind: str) -> Query:
     sql = f"""
         select n.nspname, c.relname, {kind}, d.description, pg_get_userbyid(c.relowner)
         from {RELATIONS}
-        left join pg_description d on d.objoid = c.oid and d.objsubid = 0 and d.classoid = 'pg_class'::regclass
+        left join pg_description d on d.objoid = c.oid and d.objsubid = 0 and d.classoid = {PG_CLASS}
         where {within(scope)}"""
     return Query("tables", sql)
 
@@ -31,7 +32,7 @@ def columns(scope: Scope, narrowed: str = "") -> Query:
         select n.nspname, c.relname, a.attname, format_type(a.atttypid, a.atttypmod), d.description, not a.attnotnull
         from {RELATIONS}
         join pg_attribute a on a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped{narrowed}
-        left join pg_description d on d.objoid = c.oid and d.objsubid = a.attnum and d.classoid = 'pg_class'::regclass
+        left join pg_description d on d.objoid = c.oid and d.objsubid = a.attnum and d.classoid = {PG_CLASS}
         where {within(scope)} order by a.attrelid, a.attnum"""
     return Query("columns", sql)
 

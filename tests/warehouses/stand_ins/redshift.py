@@ -1,4 +1,4 @@
-"""A stand-in for Redshift: PostgreSQL behind the driver's interface.
+"""A stand-in for Redshift: the real driver, talking to PostgreSQL.
 
 It refuses some of what Redshift's manual rules out, takes off the clauses that only Redshift knows, and has
 the SVV views that we read. It is no evidence of how Redshift itself behaves.
@@ -6,7 +6,11 @@ the SVV views that we read. It is no evidence of how Redshift itself behaves.
 
 import inspect
 import re
-from contextlib import contextmanager
+import select
+import socket
+import socketserver
+import threading
+from contextlib import contextmanager, suppress
 
 from tests.warehouses import servers
 
@@ -33,8 +37,9 @@ _REWRITTEN = {
     r"^create view (\S+)( as .*) with no schema binding$": r"create view \1 with (security_barrier)\2",
     r"\b(pg_attribute|pg_views|pg_get_viewdef)\b": r"public.redshift_\1",
     # A materialized view is a view of a hidden table.
-    r'^create materialized view (\S+)\."(\w+)" as (.*)': r'create materialized view \1."mv_tbl__\2__0" as \3;'
-    r' create view \1."\2" as select * from \1."mv_tbl__\2__0"',
+    r'^create materialized view (\S+)\."(\w+)" as (.*)': r'create materialized view \1."mv_tbl__\2__0" as \3'
+    "\0"
+    r'create view \1."\2" as select * from \1."mv_tbl__\2__0"',
     r'^(refresh materialized view|drop materialized view if exists) (\S+)\."(\w+)"': r'\1 \2."mv_tbl__\3__0"',
 }
 _SETUP = """
@@ -75,21 +80,6 @@ _SETUP = """
 """
 
 
-class Connection:
-    def __init__(self, login):
-        import psycopg
-
-        # Redshift reads a backslash in a string as an escape.
-        options = "-c standard_conforming_strings=off -c escape_string_warning=off"
-        self.real = psycopg.connect(
-            **login, autocommit=True, cursor_factory=psycopg.ClientCursor, options=options
-        )
-        self.close = self.real.close
-
-    def cursor(self):
-        return Cursor(self.real.cursor())
-
-
 class Cursor:
     def __init__(self, real):
         self.real = real
@@ -98,8 +88,7 @@ class Cursor:
         return getattr(self.real, name)
 
     def execute(self, sql, bindings):
-        import psycopg
-        from redshift_connector import InterfaceError, ProgrammingError
+        from redshift_connector import ProgrammingError
 
         sql = written = re.sub(r"^/\*.*?\*/", "", sql).strip()
         code = re.sub(r"'(?:[^'\\]|\\.)*'|--[^\n]*", "''", sql, flags=re.DOTALL)
@@ -108,14 +97,40 @@ class Cursor:
                 raise ProgrammingError({"S": "ERROR", "M": f"{message}: {sql}"})
         for pattern, replacement in _REWRITTEN.items():
             sql = re.sub(pattern, replacement, sql, flags=re.DOTALL)
+        for statement in sql.split("\0"):
+            self.real.execute(statement, bindings)
+        if made := re.match(r"create materialized view (\S+)", written):
+            self.real.execute(f"insert into statements values ('{made[1]}'::regclass, %s)", [written])
+
+
+class Relay(socketserver.BaseRequestHandler):
+    """Passes everything on, but for the start-up parameters and the version, which each side refuses of the other."""
+
+    def handle(self):
+        client = self.request
+        client.recv(int.from_bytes(client.recv(4)) - 4, socket.MSG_WAITALL)
+        # Redshift reads a backslash in a string as an escape.
+        startup = b"\0\3\0\0user\0postgres\0database\0dev\0standard_conforming_strings\0off\0\0"
+        with socket.create_connection(self.server.target) as server, suppress(ConnectionError):
+            for end in (client, server):
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            server.sendall((len(startup) + 4).to_bytes(4) + startup)
+            while data := (source := select.select([client, server], [], [])[0][0]).recv(65536):
+                data = re.sub(
+                    rb"(?<=server_version\0)[^\0]+", lambda real: b"8.0.2".ljust(len(real[0])), data
+                )
+                (server if source is client else client).sendall(data)
+
+
+@contextmanager
+def _relay(target):
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+        relay.target, relay.daemon_threads = target, True
+        threading.Thread(target=relay.serve_forever, args=[0.01]).start()
         try:
-            self.real.execute(sql, bindings)
-            if made := re.match(r"create materialized view (\S+)", written):
-                self.real.execute("insert into statements values (%s::regclass, %s)", [made[1], written])
-        except psycopg.Error as error:
-            if self.real.connection.closed:
-                raise InterfaceError("BrokenPipe: server socket closed") from None
-            raise ProgrammingError({"S": "ERROR", "M": str(error)}) from None
+            yield relay.server_address[1]
+        finally:
+            relay.shutdown()
 
 
 @contextmanager
@@ -131,11 +146,15 @@ def stand_in(config):
             server.execute("create database dev")
             with psycopg.connect(**login | {"dbname": "dev"}) as database:
                 database.execute(_SETUP)
-    signature = inspect.signature(redshift_connector.connect)
+    real_connect = redshift_connector.connect
 
     def connect(**arguments):
-        signature.bind(**arguments)
+        """The arguments are checked and kept, but never used: with IAM's, the driver would call AWS."""
+        inspect.signature(real_connect).bind(**arguments)
         connect.arguments = arguments
-        return Connection(login | {"dbname": "dev"})
+        real = real_connect("postgres", "dev", servers.PASSWORD, host="127.0.0.1", port=port, ssl=False)
+        real.cursor = lambda: Cursor(redshift_connector.Cursor(real, "format"))
+        return real
 
-    yield connect, output | {"dbname": "dev"}
+    with _relay((output["host"], output["port"])) as port:
+        yield connect, output | {"dbname": "dev"}
