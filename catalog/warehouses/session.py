@@ -49,6 +49,7 @@ class Session(ABC):
         self._connections: dict[int, Connection] = {}
         self._labels: dict[int, tuple[str, str]] = {}  # what goes before and after each thread's statements
         self._deferred: dict[int, list[tuple[Ending, Callable[[], None]]]] = {}
+        self._unsettled: set[int] = set()
         self._connecting = threading.Lock()
 
     @abstractmethod
@@ -182,8 +183,19 @@ class Session(ABC):
         """Put something off until this thread's work ends that way: tidying up, or undoing DDL that committed."""
         self._deferred.setdefault(threading.get_ident(), []).append((ending, action))
 
+    @contextmanager
+    def unsettled(self) -> Iterator[None]:
+        """A macro may commit halfway through a node, which still needs its scratch tables."""
+        self._unsettled.add(threading.get_ident())
+        try:
+            yield
+        finally:
+            self._unsettled.discard(threading.get_ident())
+
     def settle(self, ending: Ending) -> None:
         """The work's outcome is decided by now, so what fails here is only reported."""
+        if threading.get_ident() in self._unsettled:
+            return
         for when, action in reversed(self._deferred.pop(threading.get_ident(), [])):
             try:
                 if when == ending:

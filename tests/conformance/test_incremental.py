@@ -144,7 +144,7 @@ def test_is_incremental(project):
 
 
 def test_a_strategy_of_the_projects_own(project):
-    macro = "{% macro get_incremental_odd_sql(a) %}insert into {{ a.target_relation }} select * from {{ a.temp_relation }} where id = 3{% endmacro %}"
+    macro = "{% macro get_incremental_odd_sql(a) %}{{ adapter.commit() or '' }}insert into {{ a.target_relation }} select * from {{ a.temp_relation }} where id = 3{% endmacro %}"
     run(project.write({"macros/m.sql": macro}), "1", "id", incremental_strategy="odd")
     assert run(project, "2 3", "id", incremental_strategy="odd") == "1 3"
 

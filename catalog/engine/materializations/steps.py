@@ -18,7 +18,8 @@ def between_hooks(context: RunContext) -> Iterator[None]:
     if context.node.config.get("sql_header") or context.node.language != "sql":
         context.warehouse.connection.has_own_state = True
     context.call("run_hooks", before, inside_transaction=True)
-    yield
+    with context.warehouse.unsettled():
+        yield
     context.call("run_hooks", after, inside_transaction=True)
     context.warehouse.commit()
     context.call("run_hooks", after, inside_transaction=False)
