@@ -4,14 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from catalog.api.lookups import open_dictionary
     from catalog.api.project import Project
+    from catalog.dictionary.lookups import DataDictionary
     from catalog.errors import CatalogError
     from catalog.events import Event
 
 __version__ = "0.1.0"
-__all__ = ["CatalogError", "Event", "Project"]
+__all__ = ["CatalogError", "DataDictionary", "Event", "Project", "open_dictionary"]
 
-_HOMES = {"CatalogError": "catalog.errors", "Event": "catalog.events", "Project": "catalog.api.project"}
+_HOMES = {
+    "CatalogError": "catalog.errors",
+    "Event": "catalog.events",
+    "Project": "catalog.api.project",
+    "DataDictionary": "catalog.dictionary.lookups",
+    "open_dictionary": "catalog.api.lookups",
+}
 
 
 def __getattr__(name: str) -> object:

@@ -6,14 +6,14 @@ from typing import Literal
 import msgspec
 
 Level = Literal["debug", "info", "warn", "error"]
-Kind = Literal["message", "output", "plan", "started", "finished"]
+Kind = Literal["message", "output", "plan", "started", "finished", "progress"]
 
 
 class Event(msgspec.Struct, frozen=True):
     message: str
     level: Level = "info"
     # `output` is a command's answer, printed bare. `plan` announces `total` nodes, each of which
-    # is then `started` (unless skipped) and `finished`.
+    # is then `started` (unless skipped) and `finished`; or as many other things, each a `progress`.
     kind: Kind = "message"
     unique_id: str | None = None
     status: str | None = None

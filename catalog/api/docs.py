@@ -2,15 +2,20 @@
 
 import webbrowser
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from catalog.artifacts.lineage import Lineage
 from catalog.artifacts.reading import Artifacts
 from catalog.artifacts.writing import write
+from catalog.dictionary.answers import Diff
 from catalog.dictionary.building import build_dictionary
+from catalog.dictionary.entries import Dictionary
+from catalog.dictionary.origins import origin_of_site
+from catalog.dictionary.snapshot import snapshot_path, write_snapshot
 from catalog.dictionary.wording import count
 from catalog.events import Event, Report, ignore
 from catalog.files import write_atomically
@@ -23,6 +28,9 @@ from catalog.portal.settings import read_settings
 from catalog.portal.single_file import bundle
 from catalog.portal.site import site_files
 
+if TYPE_CHECKING:
+    from catalog.api.watching import Watch
+
 
 class DocsOptions(msgspec.Struct, kw_only=True, frozen=True):
     target_path: Path
@@ -32,6 +40,8 @@ class DocsOptions(msgspec.Struct, kw_only=True, frozen=True):
     project_dir: Path | None = None  # what paths in `settings` are relative to
     asset_dirs: tuple[Path, ...] = ()
     settings: dict[str, Any] = {}  # the `catalog_site` var, as written
+    artifacts_dir: Path | None = None  # where the artifacts were read from, if not the target path
+    state: Path | None = None  # earlier artifacts, for the page "What changed"
 
     @property
     def site(self) -> Path:
@@ -39,7 +49,7 @@ class DocsOptions(msgspec.Struct, kw_only=True, frozen=True):
 
 
 def make_portal(artifacts: Artifacts, options: DocsOptions, report: Report = ignore) -> None:
-    """Writes `lineage.json`, the site and, if asked, `static_index.html`."""
+    """Writes `lineage.json`, the site, the look-ups' snapshot and, if asked, `static_index.html`."""
     from catalog.lineage.project import trace_project
 
     settings = read_settings(options.settings, options.project_dir or Path())
@@ -48,7 +58,8 @@ def make_portal(artifacts: Artifacts, options: DocsOptions, report: Report = ign
     report(Event(_traced(lineage)))
 
     dictionary = build_dictionary(artifacts, lineage, options.selected)
-    renderer = Renderer(dictionary, settings, options.asset_dirs)
+    diff = _changes(dictionary, options, report)
+    renderer = Renderer(dictionary, settings, options.asset_dirs, diff)
     # A project's own templates may read anything, so their pages are never taken from the last site.
     last = LastSite(options.site, None if settings.templates else options.target_path / "cache")
     files: Iterable[SiteFile] = site_files(dictionary, settings, renderer, last)
@@ -58,11 +69,35 @@ def make_portal(artifacts: Artifacts, options: DocsOptions, report: Report = ign
         write_atomically(single_file, bundle(files, renderer))
         report(Event(f"Wrote the portal as one file to {single_file}"))
     written = write_site(options.site, files)
+    _write_snapshot(artifacts, dictionary, diff, options)
     report(
         Event(
             f"Wrote the portal to {options.site} ({count(written.files, 'file')}, {written.changed:,} changed)"
         )
     )
+
+
+def _changes(dictionary: Dictionary, options: DocsOptions, report: Report) -> Diff | None:
+    if options.state is None:
+        return None
+    from catalog.dictionary.diff import diff_since
+
+    return diff_since(options.state, dictionary, options.target_path, options.selected is not None, report)
+
+
+def _write_snapshot(
+    artifacts: Artifacts, dictionary: Dictionary, diff: Diff | None, options: DocsOptions
+) -> None:
+    path = snapshot_path(options.target_path)
+    origin = origin_of_site(
+        path,
+        options.site,
+        artifacts.manifest,
+        artifacts=options.artifacts_dir or options.target_path,
+        project_dir=options.project_dir,
+        is_narrowed=options.selected is not None,
+    )
+    write_snapshot(path, dictionary, origin, diff)
 
 
 def serve_portal(
@@ -71,9 +106,11 @@ def serve_portal(
     host: str = "127.0.0.1",
     port: int = 8080,
     open_browser: bool = True,
+    target_path: Path | None = None,
+    watch: "Watch | None" = None,
     report: Report = ignore,
 ) -> None:
-    """Serves the site until interrupted."""
+    """Serves the site until interrupted, with an API for the dictionary under `target_path`."""
     from catalog.portal.server import serve
 
     def announce(url: str) -> None:
@@ -81,7 +118,8 @@ def serve_portal(
         if open_browser:
             webbrowser.open(url)
 
-    serve(site_dir, host, port, announce)
+    with watch.running(report) if watch else nullcontext() as live:
+        serve(site_dir, host, port, announce, target_path, live)
 
 
 def publish_portal(

@@ -18,6 +18,7 @@ def docs_from_artifacts(
     static: bool = False,
     select: Sequence[str] = (),
     exclude: Sequence[str] = (),
+    state: str | Path | None = None,
     on_event: Report = ignore,
 ) -> Docs:
     found = read_artifacts(Path(artifacts))
@@ -27,6 +28,8 @@ def docs_from_artifacts(
         static=static,
         selected=frozenset(select_nodes(found.manifest, select, exclude)) if select or exclude else None,
         asset_dirs=(Path(artifacts, "assets"),),  # where dbt copies them
+        artifacts_dir=Path(artifacts),
+        state=Path(state) if state else None,
     )
     make_portal(found, options, on_event)
     return Docs(options.site)

@@ -57,6 +57,7 @@ def generate(
         static=static,
         selected=frozenset((*selected, *facts.unmanaged)) if is_narrowed(invocation.project) else None,
         project_dir=workspace.root.folder,
+        state=workspace.root.folder / invocation.flags.state if invocation.flags.state else None,
         asset_dirs=tuple(p.folder / path for p in workspace.packages for path in p.settings.asset_paths),
         settings=invocation.project.scope.vars[workspace.root.name].get("catalog_site") or {},
     )

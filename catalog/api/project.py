@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -22,6 +22,9 @@ from catalog.project.cleaning import clean
 from catalog.project.packages.declared import Requirement
 from catalog.project.workspace import open_workspace, read_root, target_path
 from catalog.redaction import scrub
+
+if TYPE_CHECKING:
+    from catalog.dictionary.lookups import DataDictionary
 
 # What `ls` lists unless asked for other kinds.
 _LISTED = (*RUNS["build"], "source", "metric", "semantic_model")
@@ -166,6 +169,12 @@ class Project:
                 static=static,
                 site_dir=Path(site_dir) if site_dir else None,
             )
+
+    def dictionary(self, **flags: Any) -> "DataDictionary":
+        """The look-ups, on what `docs_generate` last published."""
+        from catalog.api.lookups import open_target
+
+        return open_target(self.target_path(**flags), self._report)
 
     def target_path(self, **flags: Any) -> Path:
         given = self._flags("parse", flags)

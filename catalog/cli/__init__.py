@@ -6,7 +6,7 @@ import sys
 import click
 
 from catalog import __version__
-from catalog.cli import building, docs, housekeeping, reading
+from catalog.cli import building, docs, housekeeping, lookups, reading
 from catalog.cli.parsing import RootGroup
 
 
@@ -18,7 +18,7 @@ def cli() -> None:
     """Run a dbt project and publish it as a documentation and column lineage portal."""
 
 
-for module in (docs, building, reading, housekeeping):
+for module in (docs, lookups, building, reading, housekeeping):
     for command in module.COMMANDS:
         cli.add_command(command)
 

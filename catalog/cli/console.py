@@ -76,6 +76,10 @@ class Console:
             )
             self._bar.add_task("", total=event.total)
             self._bar.start()
+        elif self._bar and event.kind == "progress":
+            self._bar.advance(0)
+            if self._bar.finished:
+                self.close()
         elif self._bar and event.kind in ("started", "finished"):
             name = (event.unique_id or "").split(".")[2]
             self._running[name] = None

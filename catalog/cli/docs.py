@@ -1,16 +1,20 @@
 """`catalog docs`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from catalog.cli import options
-from catalog.cli.console import Console, console_for, finish
+from catalog.cli.console import console_for, finish
 from catalog.cli.parsing import Group
+from catalog.errors import CatalogError
 
 if TYPE_CHECKING:
     from catalog.api.results import Docs
+    from catalog.api.watching import Watch
+    from catalog.events import Report
 
 _site_dir = click.option(
     "--site-dir", type=Path, metavar="DIR", help="Where the site goes.  [default: target/site]"
@@ -71,18 +75,30 @@ def generate(**flags: Any) -> None:
     "--port", default=8080, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one."
 )
 @click.option("--browser/--no-browser", default=True, help="Open the portal in a browser.")
+@click.option("--watch", is_flag=True, help="Generate it again on every save, and reload open pages.")
 @_generating
-def serve(host: str, port: int, browser: bool, **flags: Any) -> None:
+def serve(host: str, port: int, browser: bool, watch: bool, **flags: Any) -> None:
     """Serve the portal, generating it first if there is none."""
     from catalog.api.docs import serve_portal
 
     with console_for(flags) as console:
         asked = any(
-            flags[name] for name in (*_NOT_WITH_ARTIFACTS, "artifacts", "static", "select", "exclude")
+            flags[name]
+            for name in (*_NOT_WITH_ARTIFACTS, "artifacts", "static", "select", "exclude", "state")
         )
-        if asked or not ((site := _site(flags)) / "index.html").exists():
-            site = _generate(console, **flags).site_dir
-        serve_portal(site, host=host, port=port, open_browser=browser, report=console)
+        errors: list[str] = []
+        if asked or watch or not ((site := _site(flags)) / "index.html").exists():
+            generated = _generate(console, **flags)
+            site, errors = generated.site_dir, generated.errors
+        serve_portal(
+            site,
+            host=host,
+            port=port,
+            open_browser=browser,
+            target_path=_target(flags),
+            watch=_watch(flags, site, errors) if watch else None,
+            report=console,
+        )
 
 
 @docs.command()
@@ -106,7 +122,7 @@ def publish(
         )
 
 
-def _generate(console: Console, artifacts: Path | None, **flags: Any) -> "Docs":
+def _generate(console: "Report", artifacts: Path | None, **flags: Any) -> "Docs":
     if artifacts is None:
         from catalog.api.project import Project
 
@@ -118,22 +134,39 @@ def _generate(console: Console, artifacts: Path | None, **flags: Any) -> "Docs":
             raise click.UsageError(
                 f"{option} needs a project or its warehouse, so it can't go with --artifacts."
             )
-    chosen = {name: flags[name] for name in ("site_dir", "static", "select", "exclude") if name in flags}
+    chosen = {
+        name: flags[name] for name in ("site_dir", "static", "select", "exclude", "state") if name in flags
+    }
     return docs_from_artifacts(artifacts, flags["target_path"] or "target", on_event=console, **chosen)
 
 
 def _site(flags: dict[str, Any]) -> Path:
-    """Where the site is. One that was made from artifacts has no project around it."""
-    if flags["site_dir"]:
-        return Path(flags["site_dir"])
-    plain = Path(flags["target_path"] or "target", "site")
-    if not flags["project_dir"] and not Path("dbt_project.yml").exists() and plain.exists():
-        return plain
-    from catalog.api.project import Project
+    from catalog.api.lookups import find_target
 
     return (
-        Project(flags["project_dir"]).target_path(target_path=flags["target_path"], vars=flags["vars"])
-        / "site"
+        flags["site_dir"] or find_target(flags["project_dir"], flags["target_path"], flags["vars"]) / "site"
+    )
+
+
+def _target(flags: dict[str, Any]) -> Path:
+    """A site can be served with no project around it."""
+    from catalog.api.lookups import find_target
+
+    if not flags["artifacts"]:
+        with suppress(CatalogError):
+            return find_target(flags["project_dir"], flags["target_path"], flags["vars"])
+    return Path(flags["target_path"] or "target")
+
+
+def _watch(flags: dict[str, Any], site: Path, errors: list[str]) -> "Watch":
+    from catalog.api.watching import Watch
+
+    return Watch(
+        lambda report: _generate(report, **flags | {"build": False}),
+        project_dir=flags["project_dir"],
+        artifacts=flags["artifacts"],
+        outputs=[site, _target(flags)],
+        known_errors=errors,
     )
 
 

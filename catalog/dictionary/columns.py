@@ -48,10 +48,11 @@ def gather_columns(
         else Column(c.name, c.type)
         for c in built
     ]
-    entry.all_columns_known = bool(built) or (lineage is not None and lineage.status == "complete")
+    entry.is_built = bool(built)
+    entry.all_columns_known = entry.is_built or (lineage is not None and lineage.status == "complete")
     columns = Columns(entry)
     if lineage:
-        _add_traced(columns, lineage, is_built=bool(built))
+        _add_traced(columns, lineage, is_built=entry.is_built)
     for documented in node.columns.values():
         column = columns.find(documented.name)
         if column is None:

@@ -1,6 +1,7 @@
 """How much of the project is described, tested and traced, and where its documentation has drifted."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import astuple
 
@@ -49,3 +50,16 @@ def drifted(entry: Entry) -> list[Column]:
 
 def total(parts: Iterable[Coverage]) -> Coverage:
     return Coverage(*map(sum, zip(*map(astuple, parts), strict=True)))
+
+
+def grouped(
+    measured: Iterable[tuple[Entry, Coverage]], key_of: Callable[[Entry], tuple[str, ...]]
+) -> list[tuple[tuple[str, ...], Coverage]]:
+    groups: dict[tuple[str, ...], list[Coverage]] = defaultdict(list)
+    for entry, coverage in measured:
+        groups[key_of(entry)].append(coverage)
+    return [(key, total(groups[key])) for key in sorted(groups)]
+
+
+def owner_of(entry: Entry) -> tuple[str, ...]:
+    return (entry.owner,) if entry.owner else ()

@@ -167,6 +167,7 @@ class Entry(Fact, kw_only=True):
     withheld_children: int = 0
 
     columns: list[Column] = []
+    is_built: bool = False  # the warehouse listed its columns and their types
     all_columns_known: bool = False  # from the warehouse or from complete lineage
     clauses: list[Clause] = []
     reads: list[ColumnRef] = []  # of a metric or semantic model
@@ -194,6 +195,10 @@ class Dictionary(Fact, kw_only=True):
     package_overviews: dict[str, str] = {}
     layers: list[str] = []  # in the order that data flows through them
     entries: dict[str, Entry] = {}  # parents before children; then macros, which have no edges
+
+    def folder_of(self, entry: Entry) -> tuple[str, ...]:
+        package = () if entry.package == self.project else ("packages", entry.package)
+        return (*package, *filter(None, entry.path.split("/")[:-1]))
 
     def listed(self) -> list[Entry]:
         return [entry for entry in self.entries.values() if not entry.hidden]

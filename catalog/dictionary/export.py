@@ -20,7 +20,9 @@ def dictionary_csv(entries: Entries, chosen: Iterable[Entry]) -> bytes:
     writer = csv.writer(text)
     writer.writerow(HEADER)
     for entry in chosen:
-        writer.writerows(_rows(entries, entry))
+        for row in column_rows(entries, entry):
+            # A spreadsheet shows these as text, where it would have run them.
+            writer.writerow([f"'{cell}" if cell and cell[0] in _STARTS_A_FORMULA else cell for cell in row])
     return text.getvalue().encode("utf-8-sig")
 
 
@@ -28,33 +30,22 @@ def qualified(entries: Entries, ref: ColumnRef) -> str:
     return f"{entries[ref.node].name if ref.node else ref.relation}.{ref.column}"
 
 
-def _rows(entries: Entries, entry: Entry) -> Iterator[tuple[str, ...]]:
-    table, kind, layer, owner = (
-        _inert(entry.name),
-        entry.kind,
-        _inert(entry.layer),
-        _inert(entry.owner or ""),
-    )
+def column_rows(entries: Entries, entry: Entry) -> Iterator[tuple[str, ...]]:
     labels = {test.id: test.label for test in entry.tests if not test.about}
     for column in entry.columns:
         origin = "warehouse comment" if column.from_comment else ""
         yield (
-            table,
-            kind,
-            layer,
-            owner,
-            _inert(column.name),
-            _inert(column.type),
-            _inert(column.description),
-            _inert(qualified(entries, column.inherited_from)) if column.inherited_from else origin,
+            entry.name,
+            entry.kind,
+            entry.layer,
+            entry.owner or "",
+            column.name,
+            column.type,
+            column.description,
+            qualified(entries, column.inherited_from) if column.inherited_from else origin,
             " ".join(column.keys),
-            _inert(" ".join([labels[id_] for id_ in column.tests if id_ in labels])) if column.tests else "",
+            " ".join([labels[id_] for id_ in column.tests if id_ in labels]) if column.tests else "",
             column.kind or "",
-            _inert(", ".join([qualified(entries, source) for source in column.sources])),
+            ", ".join([qualified(entries, source) for source in column.sources]),
             column.drift or "",
         )
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet shows this as text, where it would have run it."""
-    return f"'{text}" if text[:1] in _STARTS_A_FORMULA else text

@@ -73,10 +73,19 @@ def words(text: str) -> list[str]:
     )
 
 
+def name_words(name: str) -> list[str]:
+    return words(_CAMEL_HUMP.sub(" ", name))
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """Where each word starts and ends, for highlighting."""
+    return [match.span() for match in _WORD.finditer(text)]
+
+
 def name_terms(name: str) -> list[tuple[str, int]]:
     """`dim_order_lines` is found whole, without its prefix, by each part and by its initials."""
-    parts = words(_CAMEL_HUMP.sub(" ", name))
-    core = words(_CAMEL_HUMP.sub(" ", name.partition(".")[2])) if "." in name else parts
+    parts = name_words(name)
+    core = name_words(name.partition(".")[2]) if "." in name else parts
     core = core[1:] if len(core) > 1 and core[0] in _LAYER_PREFIXES else core
     terms = {"".join(part[0] for part in each): INITIALS for each in (parts, core) if len(each) > 1}
     terms |= dict.fromkeys([*parts, *words(name)], NAME_PART)

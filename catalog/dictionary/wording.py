@@ -8,6 +8,33 @@ _MARKUP = re.compile(
 _SUMMARY_LENGTH = 160
 _PLAIN_LINE = re.compile(rf"[\w ,.'-]{{0,{_SUMMARY_LENGTH}}}")
 
+EFFECTS = {
+    "fails": "Fails",
+    "blocked": "Blocked",
+    "loses": "Loses columns",
+    "rows": "Rows change",
+    "values": "Values change",
+    "unknown": "May be affected",
+}
+USES = {
+    "value": "selects",
+    "filter": "filters on",
+    "join": "joins on",
+    "group": "groups by",
+    "order": "orders by",
+    "rows": "takes its rows from",
+    "unused": "names",
+    "reads": "reads",
+}
+CHANGES = {
+    "added": "was added",
+    "removed": "was removed",
+    "retyped": "has another type",
+    "recomputed": "is computed differently",
+    "rows": "chooses its rows differently",
+    "rewritten": "has other code",
+}
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -32,17 +32,13 @@ class Listings:
     def __init__(self, dictionary: Dictionary) -> None:
         self._dictionary = dictionary
         self.views = [
-            View("folders", "Folders", lambda entry: [self.folder_of(entry)]),
+            View("folders", "Folders", lambda entry: [dictionary.folder_of(entry)]),
             View("layers", "Layers", lambda entry: [(entry.layer,)]),
             View("databases", "Databases", lambda entry: [self.schema_of(entry)] if entry.schema else []),
             View("tags", "Tags", lambda entry: [(tag,) for tag in entry.tags]),
             View("owners", "Owners", lambda entry: [(entry.owner,)] if entry.owner else []),
             View("groups", "Groups", lambda entry: [(entry.group,)] if entry.group else []),
         ]
-
-    def folder_of(self, entry: Entry) -> Key:
-        package = () if entry.package == self._dictionary.project else ("packages", entry.package)
-        return (*package, *filter(None, entry.path.split("/")[:-1]))
 
     @staticmethod
     def schema_of(entry: Entry) -> Key:

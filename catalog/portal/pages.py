@@ -1,18 +1,18 @@
 """One short function for each kind of page."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import replace
 
 from catalog.cache import content_key
-from catalog.dictionary.coverage import TABLES, Coverage, coverage_of, drifted, total
+from catalog.dictionary.coverage import TABLES, coverage_of, drifted, grouped, owner_of, total
 from catalog.dictionary.entries import Details, Dictionary, Entry, Health
 from catalog.dictionary.query import sample_query
 from catalog.portal.addresses import SiteFile, node_path
 from catalog.portal.folder import HOME
-from catalog.portal.listings import Key, Listings, listing_path
+from catalog.portal.listings import Listings, listing_path
 from catalog.portal.rendering import Renderer
 from catalog.portal.reuse import LastSite
 
@@ -33,7 +33,7 @@ def node_pages(dictionary: Dictionary, renderer: Renderer, last: LastSite) -> It
             "hidden_node.html" if entry.hidden else "node.html",
             entry=entry,
             details=entry.details,
-            folder=listings.folder_of(entry),
+            folder=dictionary.folder_of(entry),
             schema=listings.schema_of(entry),
             query=sample_query(entry, dictionary.adapter),
         )
@@ -88,19 +88,13 @@ def coverage_page(dictionary: Dictionary, renderer: Renderer) -> SiteFile:
     )
     measured = [(entry, coverage_of(entry)) for entry in tables]
 
-    def grouped(key_of: Callable[[Entry], Key]) -> list[tuple[Key, Coverage]]:
-        groups: dict[Key, list[Coverage]] = defaultdict(list)
-        for entry, coverage in measured:
-            groups[key_of(entry)].append(coverage)
-        return [(key, total(groups[key])) for key in sorted(groups)]
-
     undescribed = [(entry, each.columns - each.described_columns) for entry, each in measured]
     return renderer.page(
         "coverage.html",
         "coverage.html",
         overall=total(coverage for _, coverage in measured),
-        by_folder=grouped(Listings(dictionary).folder_of),
-        by_owner=grouped(lambda entry: (entry.owner,) if entry.owner else ()),
+        by_folder=grouped(measured, dictionary.folder_of),
+        by_owner=grouped(measured, owner_of),
         drift=[
             (entry, column) for entry, each in measured if each.drifted_columns for column in drifted(entry)
         ],

@@ -13,6 +13,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from catalog.cache import content_key
+from catalog.dictionary.answers import Diff
 from catalog.dictionary.entries import Dictionary
 from catalog.dictionary.health import status_of, verdict_of
 from catalog.dictionary.wording import count, kind_name, summarize
@@ -33,9 +34,13 @@ POLICY = (
 
 class Renderer:
     def __init__(
-        self, dictionary: Dictionary, settings: SiteSettings, asset_dirs: tuple[Path, ...] = ()
+        self,
+        dictionary: Dictionary,
+        settings: SiteSettings,
+        asset_dirs: tuple[Path, ...] = (),
+        diff: Diff | None = None,
     ) -> None:
-        self.assets = Assets(asset_dirs)
+        self.assets, self.diff = Assets(asset_dirs), diff
         self._settings, self._overrides = settings, settings.templates
         prose = Prose(dictionary.entries, self.assets)
         fragments = Fragments(dictionary.entries, prose)
@@ -57,6 +62,7 @@ class Renderer:
             site_title=settings.title or dictionary.project,
             logo=settings.logo_path or "static/logo.svg",
             branded=bool(settings.color),
+            has_changes_page=diff is not None,
             policy=POLICY,
             drift_labels=DRIFT,
         )
@@ -85,7 +91,7 @@ class Renderer:
         folder = Path(str(files("catalog.site_templates")))
         templates = [path.read_bytes() for path in sorted(folder.glob("*.html"))]
         libraries = [version(name) for name in ("jinja2", "markdown", "nh3")]
-        return content_key(self._settings, templates, libraries, self.assets.available())
+        return content_key(self._settings, self.diff is None, templates, libraries, self.assets.available())
 
     def page(self, path: str, template: str, **context: Any) -> SiteFile:
         """`root` leads from the page back to the site's root, so that every link is relative."""

@@ -7,11 +7,11 @@ order and may repeat a document, which costs the browser nothing.
 
 import struct
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from catalog.dictionary import search
-from catalog.dictionary.entries import Dictionary, Entry
-from catalog.dictionary.search import ColumnGroup, column_groups, label_terms, name_terms, node_boost, words
+from catalog.dictionary.entries import Dictionary
+from catalog.dictionary.postings import Postings
 from catalog.dictionary.wording import summarize
 from catalog.portal.addresses import SiteFile, safe_name, shard
 
@@ -19,29 +19,9 @@ _DOCUMENTS_PER_SHARD = 250
 _PACKED_FROM = 32
 
 
-class _Postings:
-    def __init__(self) -> None:
-        self.terms: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))  # by weight
-        self.facets: dict[tuple[str, str], list[int]] = defaultdict(list)
-
-    def add(self, terms: Iterable[tuple[str, int]], documents: list[int]) -> None:
-        for term, weight in terms:
-            self.terms[weight][term] += documents
-
-    def describe(self, text: str, documents: list[int]) -> None:
-        described = self.terms[search.DESCRIPTION]
-        for word in set(words(text)) - search.STOP_WORDS:
-            described[word] += documents
-
-    def file_under(self, facet: str, values: Iterable[str], documents: list[int]) -> None:
-        for value in values:
-            self.facets[facet, value.lower()] += documents
-
-
 def search_shards(dictionary: Dictionary) -> Iterator[SiteFile]:
-    nodes = sorted(dictionary.listed(), key=lambda entry: (entry.name, entry.id))
-    groups = column_groups(nodes)
-    postings = _gather(nodes, groups)
+    postings = Postings(dictionary)
+    nodes, groups = postings.nodes, postings.groups
 
     by_prefix: dict[str, dict[str, list[tuple[int, list[int] | bytes]]]] = defaultdict(
         lambda: defaultdict(list)
@@ -66,8 +46,6 @@ def search_shards(dictionary: Dictionary) -> Iterator[SiteFile]:
     for number, start in enumerate(range(0, len(documents), _DOCUMENTS_PER_SHARD)):
         yield shard(f"search/documents/{number}", documents[start : start + _DOCUMENTS_PER_SHARD])
 
-    spoken = (search.NAME_PART, search.SYNONYM_PART, search.TAG, search.DESCRIPTION, search.WHOLE_NAME)
-    vocabulary = {term for weight in spoken for term in postings.terms[weight] if term.isalpha()}
     index = {
         "nodes": len(nodes),
         "perShard": _DOCUMENTS_PER_SHARD,
@@ -79,8 +57,8 @@ def search_shards(dictionary: Dictionary) -> Iterator[SiteFile]:
         "filters": {
             f: sorted(v for facet, v in postings.facets if facet == f) for f in ("type", "layer", "tag")
         },
-        "vocabulary": " ".join(sorted(vocabulary)),
-        "boosts": bytes([*map(node_boost, nodes), *(group.boost for group in groups)]),  # as base64
+        "vocabulary": postings.vocabulary(),
+        "boosts": postings.boosts(),  # as base64
     }
     yield shard("search/index", index)
 
@@ -93,34 +71,3 @@ def _packed(documents: list[int]) -> list[int] | bytes:
 def _prefix(term: str) -> str:
     """A script with thousands of letters would make a file for nearly every word."""
     return term[:2] if term[:2].isascii() else f"u{ord(term[0]) % 64}-"
-
-
-def _gather(nodes: list[Entry], groups: list[ColumnGroup]) -> _Postings:
-    postings = _Postings()
-    named: dict[str, list[int]] = defaultdict(list)
-    described: dict[str, list[int]] = defaultdict(list)
-    columns_of: list[list[int]] = [[] for _ in nodes]
-    for number, group in enumerate(groups, len(nodes)):
-        named[group.column.name].append(number)
-        described[group.column.description].append(number)
-        for place in group.places:
-            columns_of[place].append(number)
-        if group.tags or group.synonyms:
-            postings.add(label_terms(group.synonyms, group.tags), [number])
-            postings.file_under("tag", group.tags, [number])
-    if groups:
-        postings.file_under("type", ["column"], list(range(len(nodes), len(nodes) + len(groups))))
-
-    for number, (entry, columns) in enumerate(zip(nodes, columns_of, strict=True)):
-        named[entry.name].append(number)
-        described[entry.description].append(number)
-        postings.add(label_terms([entry.label, *entry.synonyms], entry.tags), [number])
-        postings.add(((word, search.TABLE) for word in words(entry.name)), columns)
-        postings.file_under("type", [entry.kind], [number])
-        postings.file_under("layer", [entry.layer], [number, *columns])
-        postings.file_under("tag", entry.tags, [number, *columns])
-    for name, documents in named.items():
-        postings.add(name_terms(name), documents)
-    for text, documents in described.items():
-        postings.describe(text, documents)
-    return postings

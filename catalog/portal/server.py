@@ -1,4 +1,4 @@
-"""Serving the site."""
+"""Serving the site and its API."""
 
 import ipaddress
 import os
@@ -14,11 +14,13 @@ from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.responses import Response
 from starlette.routing import Mount
-from starlette.staticfiles import StaticFiles
+from starlette.staticfiles import PathLike, StaticFiles
 from starlette.types import Scope
 
 from catalog.errors import CatalogError
 from catalog.portal.folder import HOME, LEDGER, made_files
+from catalog.portal.http_api import make_api
+from catalog.portal.live import Live
 
 _LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"]
 
@@ -26,8 +28,8 @@ _LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"]
 class _SiteFiles(StaticFiles):
     """Only what Catalog made: a site's folder may hold other things."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, live: Live | None) -> None:
+        self._folder, self._live = folder, live
         self._made = frozenset(made_files(folder))
         self._read_at = 0
         super().__init__(directory=folder)
@@ -38,6 +40,13 @@ class _SiteFiles(StaticFiles):
             if (written_at := (self._folder / LEDGER).stat().st_mtime_ns) != self._read_at:
                 self._made, self._read_at = frozenset(made_files(self._folder)), written_at
         return super().lookup_path(path) if Path(path).as_posix() in self._made else ("", None)
+
+    def file_response(
+        self, full_path: PathLike, stat_result: os.stat_result, scope: Scope, status_code: int = 200
+    ) -> Response:
+        if self._live and Path(full_path).suffix == ".html":
+            return self._live.page(Path(full_path))
+        return super().file_response(full_path, stat_result, scope, status_code)
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         try:
@@ -50,12 +59,27 @@ class _SiteFiles(StaticFiles):
         return response
 
 
-def make_app(folder: Path, allowed_hosts: list[str] | None = None) -> Starlette:
+def make_app(
+    folder: Path,
+    allowed_hosts: list[str] | None = None,
+    target_path: Path | None = None,
+    live: Live | None = None,
+) -> Starlette:
+    """The API answers from the dictionary under `target_path`, by default the folder that holds the site."""
     hosts = Middleware(TrustedHostMiddleware, allowed_hosts=allowed_hosts, www_redirect=False)
-    return Starlette(routes=[Mount("/", _SiteFiles(folder))], middleware=[hosts])
+    api = Mount("/api", make_api(folder, target_path or folder.parent))
+    routes = [api, *(live.routes() if live else ()), Mount("/", _SiteFiles(folder, live))]
+    return Starlette(routes=routes, middleware=[hosts])
 
 
-def serve(folder: Path, host: str, port: int, on_listening: Callable[[str], None]) -> None:
+def serve(
+    folder: Path,
+    host: str,
+    port: int,
+    on_listening: Callable[[str], None],
+    target_path: Path | None = None,
+    live: Live | None = None,
+) -> None:
     """Serves until interrupted. Port 0 takes any that is free."""
     made_files(folder)
     with _listen(host, port) as listener, suppress(KeyboardInterrupt):
@@ -63,7 +87,7 @@ def serve(folder: Path, host: str, port: int, on_listening: Callable[[str], None
         bound = ipaddress.ip_address(address)
         name = "localhost" if bound.is_unspecified else f"[{host}]" if ":" in host else host
         # Another site's page could otherwise read this one, by pointing its own name at loopback.
-        app = make_app(folder, [name, *_LOOPBACK_NAMES] if bound.is_loopback else None)
+        app = make_app(folder, [name, *_LOOPBACK_NAMES] if bound.is_loopback else None, target_path, live)
         on_listening(f"http://{name}:{port}/")
         uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off")).run([listener])
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from catalog.dictionary.entries import Dictionary
 from catalog.portal import pages
 from catalog.portal.addresses import SiteFile
+from catalog.portal.changes_page import changes_page
 from catalog.portal.graph_pages import graph_files
 from catalog.portal.indexes import start_indexes
 from catalog.portal.rendering import Renderer
@@ -30,6 +31,8 @@ def site_files(
     yield from pages.browse_pages(dictionary, renderer)
     yield pages.attention_page(dictionary, renderer)
     yield pages.coverage_page(dictionary, renderer)
+    if renderer.diff:
+        yield changes_page(renderer.diff, renderer)
     yield from indexes()
     yield from renderer.assets.files()
     yield home

@@ -1,0 +1,50 @@
+"""Opening the data dictionary, for look-ups. Nothing here connects to a warehouse."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from catalog.dictionary import origins
+from catalog.dictionary.lookups import DataDictionary
+from catalog.errors import CatalogError
+from catalog.events import Event, Report, ignore
+
+
+def open_dictionary(
+    project_dir: str | Path | None = None,
+    *,
+    artifacts: str | Path | None = None,
+    target_path: str | Path | None = None,
+    vars: dict[str, Any] | None = None,
+    on_event: Report = ignore,
+) -> DataDictionary:
+    """What `docs generate` last wrote for a project or, given `artifacts`, what dbt wrote in that folder."""
+    if artifacts:
+        target = Path(project_dir or ".", target_path or "target")
+        return DataDictionary(origins.of_artifacts(Path(artifacts), target, on_event), target, on_event)
+    return open_target(find_target(project_dir, target_path, vars), on_event)
+
+
+def open_target(target: Path, on_event: Report) -> DataDictionary:
+    dictionary = DataDictionary(origins.of_target(target, on_event), target, on_event)
+    if warning := dictionary.why_stale():
+        on_event(Event(warning, "warn"))
+    return dictionary
+
+
+def find_target(
+    project_dir: str | Path | None, target_path: str | Path | None, vars: dict[str, Any] | None
+) -> Path:
+    """A target folder that was made from artifacts has no project around it."""
+    project_dir = project_dir or os.environ.get("DBT_PROJECT_DIR")
+    plain = Path(target_path or "target")
+    if not project_dir and not Path("dbt_project.yml").exists() and plain.exists():
+        return plain
+    from catalog.api.project import Project
+
+    try:
+        return Project(project_dir).target_path(target_path=target_path, vars=vars)
+    except CatalogError as error:
+        if error.path or project_dir:
+            raise
+        raise CatalogError(f"{error.message}, or --artifacts") from None

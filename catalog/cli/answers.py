@@ -1,0 +1,202 @@
+"""The look-ups' answers, laid out for a person."""
+
+from collections.abc import Mapping
+
+from click import style
+
+from catalog.artifacts.lineage import ColumnRef
+from catalog.cli.layout import Lines, aligned, bold, clean, dim, few, indented, marked, printable, section
+from catalog.dictionary import answers as a
+from catalog.dictionary.entries import Test
+from catalog.dictionary.health import status_of
+from catalog.dictionary.wording import CHANGES, EFFECTS, USES, count, kind_name, summarize
+
+Names = Mapping[str, str]  # by unique id
+
+_COLOURS = {
+    **dict.fromkeys(("failing", "fails", "blocked"), "red"),
+    **dict.fromkeys(("warning", "loses", "rows", "values"), "yellow"),
+    "passing": "green",
+}
+_FINDINGS = {
+    "missing": "documented, but not there",
+    "not_built": "selected, but not built yet",
+    "no_longer_selected": "built, but no longer selected",
+}
+_SHOWN = 15  # of a list that isn't the answer itself
+
+
+def search(results: a.SearchResults) -> Lines:
+    for typed, meant in results.corrections.items():
+        yield dim(f"Showing {meant} for {typed}")
+    for hit in results.hits:
+        others = f", also in {count(hit.also_in_count, 'other table')}" if hit.also_in_count else ""
+        yield f"{marked(hit.title, hit.title_matches)}  {dim(kind_name(hit.resource_type) + others)}"
+        if hit.excerpt:
+            yield f"    {marked(hit.excerpt, hit.excerpt_matches)}"
+    yield dim(f"{len(results.hits):,} of {count(results.total, 'result')}" if results.total else "No results")
+
+
+def table(found: a.TableDescription, names: Names) -> Lines:
+    yield f"{bold(found.name)}  {dim(', '.join(filter(None, [kind_name(found.resource_type), found.materialized])))}"
+    yield from indented(found.description or "No description")
+    yield ""
+    yield from _facts(
+        {
+            "Relation": found.relation,
+            "File": found.path,
+            "Owner": found.owner,
+            "Tags": ", ".join(found.tags),
+            **{label: fact for label, fact in found.facts.items() if label not in ("Owner", "File")},
+            "Rows": None if found.row_count is None else f"{found.row_count:,}",
+            "Reads": few(names[id_] for id_ in found.parents),
+            "Read by": few(names[id_] for id_ in found.children),
+            "Lineage": "; ".join(problem.reason for problem in found.problems),
+        },
+        found.health,
+    )
+    columns = [(clean(c.column), dim(c.data_type), dim(" ".join(c.keys)), _about(c)) for c in found.columns]
+    yield from section(count(len(columns), "column"), columns)
+    elements = [
+        (clean(e.name), dim(e.section), clean(e.expression), clean(summarize(e.description)))
+        for e in found.elements
+    ]
+    yield from section("Definition", elements)
+    yield from _tests(found.tests)
+
+
+def column(found: a.ColumnDescription, names: Names) -> Lines:
+    yield f"{bold(f'{found.name}.{found.column}')}  {dim(found.data_type)}"
+    yield from indented(found.description or "No description")
+    if found.inherited_from or found.description_origin == "comment":
+        written_on = f"Inherited from {_ref(found.inherited_from, names)}" if found.inherited_from else ""
+        yield dim(f"  {written_on or 'From a comment in the warehouse'}")
+    yield ""
+    uses = (
+        f"{names[use.node]}.{use.column}" if use.column else f"{names[use.node]} ({USES[use.role]} it)"
+        for use in found.uses
+    )
+    yield from _facts(
+        {
+            "Relation": found.relation,
+            "Owner": found.owner,
+            "Keys": ", ".join(found.keys),
+            "Tags": ", ".join(found.tags),
+            "Made by": " → ".join(step.sql for step in found.steps) or found.kind,
+            "From": few(_ref(source, names) for source in found.sources),
+            "Used by": few(uses),
+            "Drift": _FINDINGS.get(found.drift or ""),
+        },
+        found.health,
+    )
+    yield from _tests(found.tests)
+
+
+def trace(found: a.Trace) -> Lines:
+    # Whether another branch follows each hop, and whether it has sources, read from the end.
+    follows, open_depths = [], set[int]()
+    for hop in reversed(found.hops):
+        follows.append((hop.depth in open_depths, hop.depth + 1 in open_depths))
+        open_depths = {depth for depth in open_depths if depth < hop.depth} | {hop.depth}
+    rails: list[str] = []
+    for hop, (has_next, has_sources) in zip(found.hops, reversed(follows), strict=True):
+        rails[hop.depth :] = ["│  " if has_next else "   "]
+        branch = "".join(rails[1:-1]) + ("" if not hop.depth else "├─ " if has_next else "└─ ")
+        note = "as above" if hop.repeated else hop.kind or hop.resource_type
+        yield f"{dim(branch)}{bold(f'{hop.name}.{hop.column}')}  {dim(note)}"
+        details = [style(f"= {clean(step.sql)}", fg="cyan") for step in reversed(hop.steps)]
+        details += [f"{dim(f'{clause.role}:')} {clean(clause.sql)}" for clause in hop.filters]
+        details += [style(f"incomplete: {clean(problem.reason)}", fg="yellow") for problem in hop.problems]
+        yield from (dim("".join(rails[1:]) + ("│  " if has_sources else "   ")) + line for line in details)
+    if not found.complete:
+        yield style("Part of this path could not be traced.", fg="yellow")
+
+
+def impact(found: a.ImpactReport, names: Names) -> Lines:
+    yield bold(found.name if found.column is None else f"{found.name}.{found.column}")
+    for heading, reached in (
+        ("If it is dropped", found.if_dropped),
+        ("If its values change", found.if_changed),
+    ):
+        tests = len({test for each in reached for test in each.tests})
+        tally = f"{count(len(reached), 'node')}, {count(tests, 'test')}" if reached else "nothing downstream"
+        yield from ("", f"{bold(heading)}: {tally}", *aligned(map(_reached, reached)))
+    notes = [
+        found.tests and f"Its own tests: {len(found.tests):,}",
+        found.owners and f"Owners to tell: {', '.join(found.owners)}",
+        found.partial and f"Lineage is incomplete in: {few(names[id_] for id_ in found.partial)}",
+        found.withheld and "Nodes that aren't published lie downstream too.",
+    ]
+    yield from ("", *(clean(note) for note in notes if note)) if any(notes) else ()
+
+
+def diff(found: a.Diff, headline: str) -> Lines:
+    for change in found.changes:
+        mark = style("Breaking: ", fg="red", bold=True) if change.breaking else ""
+        yield f"{mark}{bold(change.title)} {CHANGES[change.change]}"
+        for sign, colour, sql in (("-", "red", change.before), ("+", "green", change.after)):
+            yield from (style(f"  {sign} {printable(line)}", fg=colour) for line in sql.splitlines())
+        yield from aligned(map(_reached, change.impact[:_SHOWN]))
+        if rest := change.impact[_SHOWN:]:
+            yield dim(f"  and {len(rest):,} more, which --format json lists")
+        yield ""
+    yield from (style(clean(note), fg="yellow") for note in found.notes)
+    yield bold(headline)
+
+
+def coverage(found: a.CoverageReport) -> Lines:
+    def row(each: a.Shares, unnamed: str) -> list[str]:
+        shares = (each.described_tables, each.described, each.tested, each.tested_columns, each.traced)
+        percents = ["-" if share is None else f"{int(share)}%" for share in shares]
+        return [clean(each.name or unnamed), f"{each.counts.tables:,}", *percents]
+
+    rows = [
+        ["", "", *map(dim, ("Tables", "Columns", "Tables", "Columns", "Columns"))],
+        ["", *map(dim, ("Tables", "described", "described", "tested", "tested", "traced"))],
+        row(found.overall, ""),
+        *([], [bold("By folder")], *(row(each, ".") for each in found.by_folder)),
+        *([], [bold("By owner")], *(row(each, "no owner") for each in found.by_owner)),
+    ]
+    yield from aligned(rows, indent="")
+    drift = [(clean(f"{each.name}.{each.column}"), _FINDINGS[each.finding]) for each in found.drift]
+    yield from section(f"Drift: {count(len(drift), 'column')}", drift, _SHOWN)
+    for finding, heading in (("unused", "Nothing uses"), ("table_unused", "In tables that nothing reads:")):
+        columns: dict[str, list[str]] = {}
+        for each in found.unused:
+            if each.finding == finding:
+                columns.setdefault(each.name, []).append(each.column)
+        unused = [(clean(name), clean(few(listed))) for name, listed in columns.items()]
+        yield from section(f"{heading} {count(sum(map(len, columns.values())), 'column')}", unused, _SHOWN)
+
+
+def _reached(each: a.Reached) -> list[str]:
+    kind = "" if each.resource_type == "model" else f" ({kind_name(each.resource_type)})"
+    why = f"{each.reason}{': ' * bool(each.columns)}{few(each.columns)}"
+    effect = style(EFFECTS[each.effect], fg=_COLOURS.get(each.effect))
+    return [effect, clean(each.name) + dim(kind), clean(each.owner or ""), dim(clean(why))]
+
+
+def _about(found: a.ColumnFacts) -> str:
+    note = _FINDINGS.get(found.drift or "") or ("inherited" if found.inherited_from else "")
+    return f"{clean(summarize(found.description))} {dim(note and f'({note})')}".strip()
+
+
+def _tests(tests: list[Test]) -> Lines:
+    rows = [
+        (style(clean(t.status), fg=_COLOURS.get(status_of(t.status))), clean(t.label), dim(t.column or ""))
+        for t in tests
+    ]
+    return section(count(len(tests), "test"), rows)
+
+
+def _facts(facts: Mapping[str, str | None], health: a.Trust) -> Lines:
+    rows = [(dim(label), clean(fact)) for label, fact in facts.items() if fact]
+    if health.verdict:
+        rows.append(
+            (dim("Health"), f"{style(health.verdict, fg=_COLOURS.get(health.status))}. {health.summary}")
+        )
+    return aligned([*rows, *(("", clean(alert)) for alert in health.alerts)])
+
+
+def _ref(ref: ColumnRef, names: Names) -> str:
+    return f"{names[ref.node] if ref.node else ref.relation}.{ref.column}"

@@ -1,0 +1,60 @@
+"""Lines for a terminal. click drops their styles when the output goes elsewhere."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from click import style, unstyle
+
+Lines = Iterator[str]
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def section(heading: str, rows: Sequence[Sequence[str]], most: int | None = None) -> Lines:
+    if rows:
+        yield from ("", bold(heading), *aligned(rows[:most]))
+    if most and rows[most:]:
+        yield dim(f"  and {len(rows) - most:,} more, which --format json lists")
+
+
+def aligned(rows: Iterable[Sequence[str]], indent: str = "  ") -> Lines:
+    measured = [[(cell, len(unstyle(cell))) for cell in row] for row in rows]
+    widths: dict[int, int] = {}
+    for row in measured:
+        for at, (_, width) in enumerate(row):
+            widths[at] = max(widths.get(at, 0), width)
+    for row in measured:
+        cells = (cell + " " * (widths[at] - width) for at, (cell, width) in enumerate(row) if widths[at])
+        yield (indent + "  ".join(cells)).rstrip()
+
+
+def few(texts: Iterable[str], most: int = 8) -> str:
+    listed = list(texts)
+    return ", ".join(listed[:most]) + (f" and {len(listed) - most:,} more" if listed[most:] else "")
+
+
+def marked(text: str, spans: list[tuple[int, int]]) -> str:
+    text = printable(text)
+    for start, end in reversed(spans):
+        text = text[:start] + style(text[start:end], fg="yellow", bold=True) + text[end:]
+    return text
+
+
+def indented(text: str) -> Lines:
+    return (f"  {printable(line)}".rstrip() for line in text.splitlines())
+
+
+def printable(text: str) -> str:
+    """A description must not be able to move the cursor or retitle the window."""
+    return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def clean(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def bold(text: str) -> str:
+    return style(clean(text), bold=True)
+
+
+def dim(text: str) -> str:
+    return text and style(printable(text), dim=True)

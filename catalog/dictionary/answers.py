@@ -1,0 +1,191 @@
+"""What the look-ups give back: to Python as these records, and as JSON with the same fields.
+
+A `node` is always a unique id. Its `name` is beside it, so an answer can be shown without the dictionary.
+"""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from catalog.artifacts.lineage import ColumnRef, Kind, Problem, Status, Step
+from catalog.dictionary.coverage import Coverage
+from catalog.dictionary.entries import Clause, Drift, Element, HealthStatus, Relationship, Test, Use
+from catalog.dictionary.impact import Effect
+
+
+class Answer(Struct, gc=False, kw_only=True):
+    """The base of the records below."""
+
+
+class Named(Answer, kw_only=True):
+    node: str
+    name: str
+    resource_type: str
+    owner: str | None
+
+
+class Trust(Answer, kw_only=True):
+    status: HealthStatus  # trouble upstream makes it a warning
+    verdict: str
+    summary: str
+    alerts: list[str]  # the node's own, then the nearest upstream
+
+
+class ColumnFacts(Answer, kw_only=True):
+    column: str
+    data_type: str
+    description: str
+    description_origin: Literal["written", "inherited", "comment"] | None
+    inherited_from: ColumnRef | None
+    kind: Kind | None
+    sources: list[ColumnRef]
+    keys: list[str]
+    tags: list[str]
+    tests: list[Test]
+    drift: Drift | None
+
+
+class TableDescription(Named, kw_only=True):
+    description: str
+    description_origin: Literal["written", "comment"] | None
+    relation: str | None
+    materialized: str | None
+    layer: str
+    path: str
+    tags: list[str]
+    meta: dict[str, Any]
+    facts: dict[str, str]
+    row_count: int | None
+    health: Trust
+    lineage: Status | None
+    problems: list[Problem]
+    parents: list[str]
+    children: list[str]
+    relationships: list[Relationship]
+    elements: list[Element]  # a semantic model's measures, a macro's arguments
+    tests: list[Test]
+    columns: list[ColumnFacts]
+    query: str
+
+
+class ColumnDescription(ColumnFacts, kw_only=True):
+    node: str
+    name: str
+    owner: str | None
+    relation: str | None
+    health: Trust  # of its table
+    steps: list[Step]
+    uses: list[Use]
+
+
+class TraceHop(Answer, kw_only=True):
+    node: str | None  # None for a table that the project doesn't know
+    name: str
+    column: str
+    depth: int  # its sources are the hops after it that are one deeper
+    repeated: bool  # its sources are listed where it first appears
+    resource_type: str = "external"
+    data_type: str = ""
+    kind: Kind | None = None
+    steps: list[Step] = []
+    filters: list[Clause] = []  # what decides its table's rows, given where the table first appears
+    problems: list[Problem] = []
+
+
+class Trace(Answer, kw_only=True):
+    node: str
+    column: str
+    complete: bool
+    sources: list[ColumnRef]  # where the path ends
+    hops: list[TraceHop]
+
+
+class Reached(Named, kw_only=True):
+    effect: Effect
+    distance: int
+    via: str
+    role: str | None
+    reason: str
+    columns: list[str]
+    tests: list[str]
+
+
+class ImpactReport(Answer, kw_only=True):
+    node: str
+    name: str
+    column: str | None
+    tests: list[str]  # of the column or node itself
+    if_dropped: list[Reached]
+    if_changed: list[Reached]
+    owners: list[str]
+    selector: str
+    partial: list[str]  # affected nodes whose lineage is not complete
+    withheld: bool  # unpublished nodes lie downstream too
+
+
+class Hit(Named, kw_only=True):
+    column: str | None
+    title: str
+    excerpt: str
+    # Where the matches start and end, in characters.
+    title_matches: list[tuple[int, int]]
+    excerpt_matches: list[tuple[int, int]]
+    score: float
+    also_in: list[str]  # the first few other tables with the same column
+    also_in_count: int
+
+
+class SearchResults(Answer, kw_only=True):
+    query: str
+    corrections: dict[str, str]
+    total: int
+    hits: list[Hit]
+
+
+ChangeKind = Literal["removed", "retyped", "recomputed", "rows", "rewritten", "added"]
+
+
+class Change(Named, kw_only=True):
+    column: str | None  # None when it is the whole table's
+    change: ChangeKind
+    before: str = ""
+    after: str = ""
+    breaking: bool = False
+    impact: list[Reached] = []
+
+    @property
+    def title(self) -> str:
+        return self.name if self.column is None else f"{self.name}.{self.column}"
+
+
+class Diff(Answer, kw_only=True):
+    breaking: int
+    changes: list[Change]  # the breaking ones first
+    notes: list[str]  # what could not be compared
+
+
+class Shares(Answer, kw_only=True):
+    """Percentages, rounded down so that 100 means all. None where there is nothing to count."""
+
+    name: str
+    described: float | None
+    described_tables: float | None
+    tested: float | None
+    tested_columns: float | None
+    traced: float | None
+    counts: Coverage
+
+
+class Finding(Answer, kw_only=True):
+    node: str
+    name: str
+    column: str
+    finding: Drift | Literal["unused", "table_unused"]
+
+
+class CoverageReport(Answer, kw_only=True):
+    overall: Shares
+    by_folder: list[Shares]
+    by_owner: list[Shares]
+    drift: list[Finding]
+    unused: list[Finding]

@@ -1,0 +1,137 @@
+"""What changed since an earlier set of artifacts, and what each change reaches."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import get_args
+
+from msgspec.structs import replace
+
+from catalog.dictionary import origins
+from catalog.dictionary.answering import reached
+from catalog.dictionary.answers import Change, ChangeKind, Diff, Reached
+from catalog.dictionary.comparing import Comparison, Difference
+from catalog.dictionary.coverage import TABLES
+from catalog.dictionary.entries import Dictionary, Entry
+from catalog.dictionary.impact import impact
+from catalog.dictionary.wording import count
+from catalog.events import Report
+
+_ORDER = get_args(ChangeKind)
+
+
+def diff_since(state: Path, new: Dictionary, target_path: Path, is_narrowed: bool, report: Report) -> Diff:
+    """Where `new` is a selection of the project, nothing outside it is named."""
+    if is_narrowed:
+        return diff(origins.explain(state, target_path, report, new.entries.keys()), new)
+    return diff(origins.of_artifacts(state, target_path, report).whole, new)
+
+
+def diff(old: Dictionary, new: Dictionary) -> Diff:
+    both = [id_ for id_, entry in new.entries.items() if id_ in old.entries and entry.kind != "macro"]
+    comparisons = {id_: Comparison(old.entries, new.entries, id_, new.adapter) for id_ in both}
+    remaining = _still_depending(old, comparisons)
+    changes = []
+    for entry, difference in _differences(old, new, comparisons):
+        reach: list[Reached] = []
+        if difference.change == "removed":
+            reach = reached(remaining, impact(remaining, entry.id, difference.column).if_dropped)
+        elif difference.change != "added":
+            reach = reached(new.entries, impact(new.entries, entry.id, difference.column).if_changed)
+        changes.append(
+            Change(
+                node=entry.id,
+                name=entry.name,
+                resource_type=entry.kind,
+                owner=entry.owner,
+                **difference._asdict(),
+                breaking=_is_breaking(old.entries.get(entry.id), difference, reach),
+                impact=reach,
+            )
+        )
+    changes.sort(key=lambda change: (not change.breaking, _ORDER.index(change.change), change.title))
+    tables = [each for each in comparisons.values() if each.new.kind in TABLES]
+    return Diff(breaking=sum(change.breaking for change in changes), changes=changes, notes=_notes(tables))
+
+
+def _differences(
+    old: Dictionary, new: Dictionary, comparisons: dict[str, Comparison]
+) -> Iterator[tuple[Entry, Difference]]:
+    for id_, entry in (old.entries | new.entries).items():
+        if entry.kind not in TABLES:
+            continue
+        if id_ in comparisons:
+            yield from ((entry, difference) for difference in comparisons[id_].differences())
+        else:
+            yield entry, Difference("added" if id_ in new.entries else "removed")
+
+
+def _is_breaking(old: Entry | None, difference: Difference, reach: list[Reached]) -> bool:
+    """Something in the project still depends on it, or the table is there for readers outside the project."""
+    if old is None or difference.change not in ("removed", "retyped"):
+        return False
+    facts = old.details.facts
+    is_promised = facts.get("Access") == "public" or facts.get("Contract") == "enforced"
+    is_end = old.kind == "model" and old.materialized != "ephemeral" and not old.children
+    # A model that only loses the column to a star has a change of its own, which is judged there.
+    return is_promised or is_end or any(each.effect != "loses" for each in reach)
+
+
+def _still_depending(old: Dictionary, comparisons: dict[str, Comparison]) -> dict[str, Entry]:
+    """The old graph, without the edges that the change itself took away: a mended child doesn't fail."""
+
+    def pruned(entry: Entry) -> Entry:
+        children = [c for c in entry.children if c in comparisons and _reads(comparisons[c].new, entry)]
+        if len(children) == len(entry.children) and not any(comparisons[c].is_edited for c in children):
+            return entry
+        columns = [
+            replace(
+                column,
+                uses=[
+                    use
+                    for use in column.uses
+                    if use.node in children and comparisons[use.node].still_has(entry.id, column, use)
+                ],
+            )
+            for column in entry.columns
+        ]
+        opaque = [child for child in entry.opaque_children if child in children]
+        return replace(entry, children=children, opaque_children=opaque, columns=columns)
+
+    return {id_: pruned(entry) for id_, entry in old.entries.items()}
+
+
+def _reads(child: Entry, parent: Entry) -> bool:
+    """SQL that names a table without `ref` goes on naming it when its model is removed."""
+    return parent.id in child.parents or any(
+        ref.relation and ref.relation.rpartition(".")[2].strip('"`').lower() == parent.name.lower()
+        for column in child.columns
+        for ref in column.sources
+    )
+
+
+def _notes(tables: list[Comparison]) -> list[str]:
+    def uncompiled(entry: Entry) -> bool:
+        return entry.lineage is not None and entry.details.language == "sql" and not entry.sql
+
+    causes = {
+        "The earlier artifacts have no compiled SQL for {}, so only their files were compared": [
+            each for each in tables if uncompiled(each.old)
+        ],
+        "There is no compiled SQL now for {}, so only their files were compared": [
+            each for each in tables if uncompiled(each.new)
+        ],
+        "Only one side has the warehouse's columns for {}, so their types were not compared": [
+            each for each in tables if each.old.is_built != each.new.is_built
+        ],
+        "Not every column is known of {}, so one may have been added or removed unseen": [
+            each
+            for each in tables
+            if each.is_edited and not (each.old.all_columns_known and each.new.all_columns_known)
+        ],
+    }
+    return [
+        f"{cause.format(count(len(found), 'table'))}: {', '.join(each.new.name for each in found[:5])}"
+        f"{', …' if found[5:] else '.'}"
+        for cause, found in causes.items()
+        if found
+    ]

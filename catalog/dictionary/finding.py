@@ -1,0 +1,88 @@
+"""A search from start to end: the best matches, each in the table that the query means, highlighted."""
+
+import heapq
+import re
+import threading
+
+from catalog.dictionary import search
+from catalog.dictionary.answers import Hit, SearchResults
+from catalog.dictionary.indexing import open_index
+from catalog.dictionary.matching import Index, Matcher, parse
+from catalog.dictionary.search import word_spans, words
+from catalog.dictionary.snapshot import Snapshot
+from catalog.dictionary.wording import summarize
+from catalog.events import Report
+
+_OTHER_TABLES = 10
+_LEAD_IN = 60  # characters of a description that are shown before a match deep inside it
+
+
+class Finder:
+    def __init__(self, snapshot: Snapshot, report: Report) -> None:
+        self._snapshot = snapshot
+        self._index = Index(*open_index(snapshot, report))
+        self._lock = threading.Lock()  # a Whoosh reader serves one thread at a time
+
+    def search(self, text: str, limit: int, offset: int) -> SearchResults:
+        matcher = Matcher(self._index)
+        with self._lock:
+            scores = matcher.match(parse(text))
+        boosts = self._index.guide.boosts
+        ranked = [(-(1 + score) * boosts[number], number) for number, score in scores.items()]
+        best = heapq.nsmallest(offset + limit, ranked)[offset:]
+        hits = [self._hit(number, -score / 100, matcher) for score, number in best]
+        return SearchResults(query=text, corrections=matcher.corrections, total=len(scores), hits=hits)
+
+    def _hit(self, number: int, score: float, matcher: Matcher) -> Hit:
+        guide = self._index.guide
+        name = guide.columns[number - len(guide.nodes)] if number >= len(guide.nodes) else None
+        place, *others = [number] if name is None else self._tables(number, name, matcher)
+        entry = self._snapshot[guide.nodes[place]]
+        column = None if name is None else entry.column(name)
+        title = f"{entry.name}.{column.name}" if column else entry.name
+        wanted = re.compile("|".join(matcher.patterns) or "$^")
+        excerpt = _excerpt((column or entry).description, wanted)
+        return Hit(
+            node=entry.id,
+            name=entry.name,
+            resource_type="column" if column else entry.kind,
+            owner=entry.owner,
+            column=name,
+            title=title,
+            excerpt=excerpt,
+            title_matches=_matches(title, wanted),
+            excerpt_matches=_matches(excerpt, wanted),
+            score=round(score, 2),
+            also_in=[guide.nodes[other] for other in others[:_OTHER_TABLES]],
+            also_in_count=len(others),
+        )
+
+    def _tables(self, number: int, column: str, matcher: Matcher) -> list[int]:
+        """First the table that the query names or its filters allow, and otherwise where it is defined."""
+        places = list(self._index.places(number))
+        for part, passing in matcher.filters:
+            if not matcher.is_own_tag(part, number):
+                places = [place for place in places if place in passing] or places
+        own = words(column)
+        for_tables = [w.scores for w in matcher.words if not any(each.startswith(w.text) for each in own)]
+
+        def naming(place: int) -> float:
+            return sum(score for each in for_tables if (score := each.get(place, 0)) > search.DESCRIPTION)
+
+        best = max(places, key=naming) if for_tables else places[0]
+        places.remove(best)
+        return [best, *places]
+
+
+def _matches(text: str, wanted: re.Pattern[str]) -> list[tuple[int, int]]:
+    return [(start, end) for start, end in word_spans(text) if wanted.match("".join(words(text[start:end])))]
+
+
+def _excerpt(description: str, wanted: re.Pattern[str]) -> str:
+    summary = summarize(description)
+    if summary == description or _matches(summary, wanted) or not (later := _matches(description, wanted)):
+        return summary
+    at = later[0][0]
+    paragraph = description.rfind("\n\n", 0, at) + 1
+    start = description.find(" ", at - _LEAD_IN, at) + 1 if at - paragraph > _LEAD_IN else paragraph
+    return "…" + summarize(description[start or at :].strip())

@@ -1,0 +1,153 @@
+"""The Whoosh index, which lies beside a snapshot and is brought up to date by the first search of it.
+
+A document's key is a hash of what is indexed of it, so only changed documents are indexed again. What
+ranking needs of every match (its boost, its tables) is in a guide beside the index, since Whoosh reads
+stored fields one document at a time.
+"""
+
+import hashlib
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from whoosh import fields, formats
+from whoosh.analysis import SpaceSeparatedTokenizer
+from whoosh.filedb.filestore import FileStorage
+from whoosh.reading import IndexReader
+
+from catalog.dictionary import search
+from catalog.dictionary.postings import Postings
+from catalog.dictionary.search import name_words, words
+from catalog.dictionary.snapshot import Snapshot
+from catalog.events import Event, Report
+from catalog.files import write_atomically
+
+# The field that holds the words of each weight.
+FIELDS = {
+    search.WHOLE_NAME: "whole_name",
+    search.OTHER_NAME: "other_name",
+    search.NAME_PART: "name_part",
+    search.SYNONYM_PART: "synonym_part",
+    search.INITIALS: "initials",
+    search.TAG: "tag_word",
+    search.DESCRIPTION: "description_word",
+    search.TABLE: "table_word",
+}
+FACETS = ("type", "layer", "tag", "owner")
+PHRASES = "text"  # every word in order
+_BETWEEN = " | "  # so that no phrase runs from a name into its description
+_Document = dict[str, list[str] | str]
+
+
+class Guide(msgspec.Struct):
+    """Documents are numbered as the portal numbers them: nodes first, then columns."""
+
+    stamp: str  # of the snapshot
+    generation: int  # of the index
+    numbers: list[int]  # by Whoosh's own number; -1 for a deleted document
+    boosts: bytes
+    nodes: list[str]
+    columns: list[str]
+    places: list[tuple[int, ...]]  # of each column, among the nodes
+    column_tags: dict[int, list[str]]
+    vocabulary: str
+
+
+def open_index(snapshot: Snapshot, report: Report) -> tuple[IndexReader, Guide]:
+    folder = snapshot.path.parent / "search"
+    lock = FileStorage(str(snapshot.path.parent)).lock("search.lock")
+    lock.acquire(blocking=True)  # another process may be indexing
+    try:
+        with suppress(Exception):  # Whoosh has no one error for a missing or damaged index
+            guide = msgspec.msgpack.decode((folder / "guide").read_bytes(), type=Guide)
+            reader = FileStorage(str(folder)).open_index().reader()
+            if (guide.stamp, guide.generation) == (snapshot.stamp, reader.generation()):
+                return reader, guide
+            reader.close()
+            return _update(folder, snapshot, report)
+        shutil.rmtree(folder, ignore_errors=True)
+        FileStorage(str(folder)).create().create_index(_schema())
+        return _update(folder, snapshot, report)
+    finally:
+        lock.release()
+
+
+def _schema() -> fields.Schema:
+    plain = {name: fields.ID() for name in (*FIELDS.values(), *FACETS)}
+    ordered = fields.FieldType(formats.Positions(), SpaceSeparatedTokenizer())
+    return fields.Schema(key=fields.STORED(), **plain, **{PHRASES: ordered})
+
+
+def _update(folder: Path, snapshot: Snapshot, report: Report) -> tuple[IndexReader, Guide]:
+    postings = Postings(snapshot.whole)
+    documents = list(_documents(postings))
+    numbers = {_key(document): number for number, document in enumerate(documents)}
+    index = FileStorage(str(folder)).open_index()
+    with index.writer(limitmb=256) as writer:
+        with index.reader() as reader:
+            indexed = {stored["key"]: position for position, stored in reader.iter_docs()}
+        for key in indexed.keys() - numbers.keys():
+            writer.delete_document(indexed[key])
+        new = [key for key in numbers if key not in indexed]
+        if new:
+            report(Event(f"Indexing {len(new):,} of {len(numbers):,} documents", kind="plan", total=len(new)))
+        for key in new:
+            document = documents[numbers[key]]
+            writer.add_document(key=key, **{name: held for name, held in document.items() if name != "id"})
+            report(Event("", kind="progress"))
+
+    reader = index.reader()
+    by_position = [-1] * reader.doc_count_all()
+    for position, stored in reader.iter_docs():
+        by_position[position] = numbers[stored["key"]]
+    groups = dict(enumerate(postings.groups, len(postings.nodes)))
+    guide = Guide(
+        stamp=snapshot.stamp,
+        generation=reader.generation(),
+        numbers=by_position,
+        boosts=postings.boosts(),
+        nodes=[entry.id for entry in postings.nodes],
+        columns=[group.column.name for group in postings.groups],
+        places=[tuple(group.places) for group in postings.groups],
+        column_tags={
+            number: [t.lower() for t in group.tags] for number, group in groups.items() if group.tags
+        },
+        vocabulary=postings.vocabulary(),
+    )
+    write_atomically(folder / "guide", msgspec.msgpack.encode(guide))
+    return reader, guide
+
+
+def _documents(postings: Postings) -> Iterator[_Document]:
+    nodes, groups = postings.nodes, postings.groups
+    terms: list[dict[str, set[str]]] = [defaultdict(set) for _ in range(len(nodes) + len(groups))]
+    for weight, of_weight in postings.terms.items():
+        for term, numbers in of_weight.items():
+            for number in numbers:
+                terms[number][FIELDS[weight]].add(term)
+    for (facet, value), numbers in postings.facets.items():
+        for number in numbers:
+            terms[number][facet].add(value)
+
+    texts = [
+        *((e.id, e.name, [e.label, *e.synonyms, e.description], [e]) for e in nodes),
+        *(
+            (g.column.name, g.column.name, [*g.synonyms, g.column.description], [nodes[p] for p in g.places])
+            for g in groups
+        ),
+    ]
+    for held, (id_, name, prose, tables) in zip(terms, texts, strict=True):
+        held["owner"] = {table.owner.lower() for table in tables if table.owner}
+        parts = [name_words(name), *map(words, prose)]
+        yield {
+            "id": f"{id_} {prose[-1]}",  # descriptions may differ only in what isn't a word
+            PHRASES: _BETWEEN.join(" ".join(part) for part in parts if part),
+            **{field: sorted(found) for field, found in sorted(held.items()) if found},
+        }
+
+
+def _key(document: _Document) -> bytes:
+    return hashlib.blake2b(msgspec.msgpack.encode(document), digest_size=12).digest()

@@ -1,0 +1,118 @@
+"""Answers as Markdown and Mermaid, in which names and descriptions stay text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from catalog.dictionary.answers import Change, Diff, TableDescription, Trace
+from catalog.dictionary.wording import CHANGES, EFFECTS, count, kind_name
+
+_SPECIAL = re.compile(r"[\\`*\[\]<>|#~&!$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= )")
+_LONGEST_COMMENT = 60_000  # GitHub refuses a comment of over 65,536 characters
+_AFFECTED_SHOWN = 25
+_LONGEST_SQL = 2_000
+
+
+def dictionary_markdown(project: str, tables: Iterable[TableDescription]) -> str:
+    lines = [f"# Data dictionary of {_text(project)}"]
+    for table in tables:
+        facts = [kind_name(table.resource_type), table.relation and _code(table.relation)]
+        facts += [table.owner and f"owner: {_text(table.owner)}", table.health.verdict]
+        lines += ["", f"## {_text(table.name)}", "", " · ".join(filter(None, facts))]
+        lines += ["", _text(table.description)] if table.description else []
+        rows = [
+            (
+                _code(c.column),
+                _text(c.data_type),
+                _text(c.description),
+                _text(", ".join(t.label for t in c.tests)),
+            )
+            for c in table.columns
+        ]
+        lines += ["", *_table(("Column", "Type", "Description", "Tests"), rows)] if rows else []
+    return "\n".join(lines) + "\n"
+
+
+def diff_markdown(diff: Diff) -> str:
+    """For a pull request's comment, and short enough to be one."""
+    lines = ["## What changed in the data", "", f"**{diff_headline(diff)}**"]
+    lines += [line for note in diff.notes for line in ("", f"> {_text(note)}")]
+    length = sum(map(len, lines))
+    for shown, change in enumerate(diff.changes):
+        section = "\n".join(_change(change))
+        if (length := length + len(section) + 2) > _LONGEST_COMMENT:
+            lines += ["", f"And {len(diff.changes) - shown:,} more: `catalog diff` lists them all."]
+            break
+        lines += ["", section]
+    return "\n".join(lines) + "\n"
+
+
+def diff_headline(diff: Diff) -> str:
+    if not diff.changes:
+        return "No column or table has changed."
+    return f"{count(len(diff.changes), 'change')}, {diff.breaking or 'none'} breaking."
+
+
+def _change(change: Change) -> Iterator[str]:
+    yield f"#### {'⚠️ Breaking: ' * change.breaking}{_code(change.title)} {CHANGES[change.change]}"
+    sides = (("-", change.before), ("+", change.after))
+    if lines := [f"{mark} {line}" for mark, sql in sides for line in sql[:_LONGEST_SQL].splitlines()]:
+        fence = "``" + _fence("\n".join(lines))
+        yield from ("", f"{fence}diff", *lines, fence)
+    if change.impact:
+        rows = [
+            # An owner is code so that `@team` notifies nobody.
+            (
+                EFFECTS[r.effect],
+                _code(r.name),
+                kind_name(r.resource_type),
+                _text(r.reason),
+                _code(r.owner or ""),
+            )
+            for r in change.impact[:_AFFECTED_SHOWN]
+        ]
+        summary = f"<summary>Reaches {count(len(change.impact), 'node')}</summary>"
+        yield from ("", f"<details{' open' * change.breaking}>{summary}", "")
+        yield from _table(("Effect", "Node", "Type", "Why", "Owner"), rows)
+        yield from ("", f"And {len(rest):,} more.") if (rest := change.impact[_AFFECTED_SHOWN:]) else ()
+        yield from ("", "</details>")
+
+
+def trace_mermaid(trace: Trace) -> str:
+    numbers: dict[tuple[str, str], int] = {}
+    lines, path = ["flowchart LR"], []
+    for hop in trace.hops:
+        number = numbers.setdefault((hop.node or hop.name, hop.column), len(numbers))
+        if not hop.repeated:
+            label = [f"<b>{_label(f'{hop.name}.{hop.column}')}</b>", *(_label(s.sql) for s in hop.steps)]
+            label += [f"<i>{clause.role}: {_label(clause.sql)}</i>" for clause in hop.filters]
+            lines.append(f'  c{number}["{"<br>".join(label)}"]')
+        path[hop.depth :] = [number]
+        if hop.depth:
+            lines.append(f"  c{number} --> c{path[-2]}")
+    return "\n".join(lines) + "\n"
+
+
+def _label(text: str) -> str:
+    text = " ".join(text.split())
+    short = text if len(text) <= 120 else f"{text[:119]}…"
+    return re.sub(r"[^\w .,()'+/=…-]", lambda match: f"#{ord(match[0])};", short)
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
+    cells = (
+        [re.sub(r"(?<!\\)\|", r"\\|", cell) for cell in row] for row in (header, ["---"] * len(header), *rows)
+    )
+    return [f"| {' | '.join(row)} |" for row in cells]
+
+
+def _text(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", " ".join(text.split())).replace("\\<", "&lt;")
+
+
+def _code(text: str) -> str:
+    fence, line = _fence(text), " ".join(text.split())
+    return f"{fence} {line} {fence}" if "`" in line else line and f"`{line}`"
+
+
+def _fence(text: str) -> str:
+    return "`" * (1 + max(map(len, re.findall("`+", text)), default=0))

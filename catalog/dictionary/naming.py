@@ -1,0 +1,150 @@
+"""From what somebody typed to the node or column that they mean."""
+
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from catalog.dictionary.coverage import TABLES
+from catalog.dictionary.snapshot import Label, Snapshot
+from catalog.errors import CatalogError
+
+_QUOTES = re.compile(r'["`\[\]]')
+_VERSION = re.compile(r"\.v[^.]+$")
+_SHOWN = 10
+
+
+class Meant(NamedTuple):
+    node: str
+    column: str | None = None
+
+
+class UnknownName(CatalogError):
+    """A name that means nothing, or several things. Each of the `candidates` means one."""
+
+    def __init__(self, message: str, candidates: list[str], *, is_ambiguous: bool = False) -> None:
+        self.cause, self.candidates, self.is_ambiguous = message, candidates, is_ambiguous
+        more = [f"and {len(candidates) - _SHOWN:,} more"] if candidates[_SHOWN:] else []
+        question = " Did you mean:" if candidates else ""
+        super().__init__("\n  ".join([message + question, *candidates[:_SHOWN], *more]))
+
+
+class Names:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._named: dict[str, list[Label]] = defaultdict(list)
+        for label in snapshot.labels:
+            self._named[label.name.lower()].append(label)
+
+    def resolve(self, text: str, *, column_only: bool = False) -> Meant:
+        text = text.strip()
+        for found in self._readings(text):
+            if wanted := [each for each in found if each.column is not None or not column_only]:
+                return self._the_one(text, wanted)
+        if column_only and (tables := self._tables(text)):
+            columns = [Meant(each.id, c.name) for each in tables for c in self._snapshot[each.id].columns]
+            raise UnknownName(f"'{text}' is not a column.", list(map(self._spell, columns)))
+        raise UnknownName(f"nothing is named '{text}'.", list(map(self._spell, self._near(text))))
+
+    def _readings(self, text: str) -> Iterator[list[Meant]]:
+        """From the plainest way to read it to the loosest."""
+        yield [Meant(text)] if text in self._snapshot else []
+        yield self._through(self._named, text)
+        yield self._through(self._aliased, text)
+        yield self._through(self._aliased, _QUOTES.sub("", text))
+        yield self._columns_named(text.lower())
+
+    def _through(self, names: dict[str, list[Label]], text: str) -> list[Meant]:
+        """Both a table's name and a column's may have dots in them."""
+        found = [Meant(label.id) for label in names.get(text.lower(), ())]
+        for table, column in _splits(text):
+            for label in names.get(table.lower(), ()):
+                known = [each.name for each in self._snapshot[label.id].columns]
+                alike = [name for name in known if name.lower() == _QUOTES.sub("", column).lower()]
+                found += [Meant(label.id, name) for name in ([column] if column in known else alike)]
+        return list(dict.fromkeys(found))
+
+    def _the_one(self, text: str, found: list[Meant]) -> Meant:
+        # A semantic model is usually named after its model, and `ref` would mean the model.
+        tables = [each for each in found if self._snapshot[each.node].kind in TABLES]
+        if len(tables or found) == 1:
+            return (tables or found)[0]
+        candidates = sorted(map(self._spell, found))
+        raise UnknownName(f"'{text}' means {len(found):,} things.", candidates, is_ambiguous=True)
+
+    @cached_property
+    def _aliased(self) -> dict[str, list[Label]]:
+        """By id, package, kind, name in the warehouse, and name without its version or its source."""
+        aliased: dict[str, list[Label]] = defaultdict(list)
+        for label in self._snapshot.labels:
+            name, relation = label.name, _QUOTES.sub("", label.relation or "").split(".")
+            aliases = {label.id, name, f"{label.package}.{name}", f"{label.kind}:{name}"}
+            aliases.add(_VERSION.sub("", name) if label.kind == "model" else name.rpartition(".")[2])
+            aliases.update(".".join(relation[start:]) for start in range(len(relation)))
+            for alias in aliases - {""}:
+                aliased[alias.lower()].append(label)
+        return aliased
+
+    @cached_property
+    def _columns(self) -> dict[str, list[str]]:
+        """The tables that have each column."""
+        tables: dict[str, list[str]] = defaultdict(list)
+        for id_, names in self._snapshot.column_names.items():
+            for name in names:
+                tables[name].append(id_)
+        return tables
+
+    def _columns_named(self, folded: str) -> list[Meant]:
+        return [Meant(i, name) for name, ids in self._columns.items() if name.lower() == folded for i in ids]
+
+    def _tables(self, text: str) -> list[Label]:
+        return self._named.get(text.lower()) or self._aliased.get(text.lower(), [])
+
+    def _near(self, text: str) -> list[Meant]:
+        listed = {name: labels for name, labels in self._named.items() if not labels[0].hidden}
+
+        def tables_near(name: str) -> list[Label]:
+            return [label for near in _closest(name, list(listed)) for label in listed[near]]
+
+        def columns_near(tables: list[Label], column: str) -> list[Meant]:
+            names = self._snapshot.column_names
+            return [Meant(t.id, near) for t in tables for near in _closest(column, names.get(t.id, []))]
+
+        splits = list(_splits(text))
+        for table, column in reversed(splits):
+            if tables := self._tables(table):
+                every = [
+                    Meant(t.id, name) for t in tables for name in self._snapshot.column_names.get(t.id, ())
+                ]
+                return columns_near(tables, column) or every
+        columns = [each for table, column in splits[-2:] for each in columns_near(tables_near(table), column)]
+        if near := columns or [Meant(label.id) for label in tables_near(text)]:
+            return near[:_SHOWN]
+        names = _closest(text, list(self._columns))
+        return [Meant(id_, name) for name in names for id_ in self._columns[name]][:_SHOWN]
+
+    def _spell(self, meant: Meant) -> str:
+        """The shortest name that means only this."""
+        name = self._snapshot.names[meant.node]
+        is_taken = any(table.lower() in self._named for table, _ in _splits(name))  # as a column's
+        table = name if len(self._named[name.lower()]) == 1 and not is_taken else meant.node
+        return table if meant.column is None else f"{table}.{meant.column}"
+
+
+def _splits(text: str) -> Iterator[tuple[str, str]]:
+    return ((text[:at], text[at + 1 :]) for at, character in enumerate(text) if character == ".")
+
+
+def _closest(text: str, names: list[str]) -> list[str]:
+    """Those spelt most alike, and then those that contain it."""
+    text = text.lower()
+    letters, folded = set(text), {name.lower(): name for name in names}
+    # difflib takes some tens of microseconds a name, so it sees only those with nearly the same letters.
+    likely = sorted(
+        folded, key=lambda name: len(letters.symmetric_difference(name)) + abs(len(name) - len(text))
+    )
+    alike = difflib.get_close_matches(text, likely[:300], n=3, cutoff=0.7)
+    containing = sorted((name for name in folded if text and text in name), key=len)
+    return [folded[name] for name in dict.fromkeys([*alike, *containing[:5]])]

@@ -1,0 +1,117 @@
+"""Column lineage as OpenLineage run events, which DataHub and Marquez take."""
+
+import re
+import uuid
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+
+from catalog import __version__
+from catalog.artifacts.lineage import ColumnRef
+from catalog.dictionary.entries import Column, Dictionary, Entry
+
+_SPEC = "https://openlineage.io/spec"
+_PRODUCER = f"pkg:pypi/catalog-portal@{__version__}"
+_FACET_VERSIONS = {
+    "ColumnLineageDatasetFacet": "1-2-0",
+    "DocumentationDatasetFacet": "1-1-0",
+    "ProcessingEngineRunFacet": "1-1-1",
+    "SchemaDatasetFacet": "1-2-0",
+    "SQLJobFacet": "1-1-0",
+}
+_DIRECT = {"passthrough": "IDENTITY", "rename": "IDENTITY", "aggregate": "AGGREGATION"}
+_INDIRECT = {"filter": "FILTER", "join": "JOIN", "group": "GROUP_BY", "order": "SORT"}
+Json = dict[str, Any]  # the format is OpenLineage's, and is only written
+
+
+def lineage_events(dictionary: Dictionary, chosen: Iterable[Entry], namespace: str | None = None) -> bytes:
+    """One event a line: the start and the end of a run for each model and snapshot, as the spec requires."""
+    events = _Events(dictionary, namespace or dictionary.adapter or "warehouse")
+    built = (entry for entry in chosen if entry.kind in ("model", "snapshot"))
+    return msgspec.json.Encoder().encode_lines([event for entry in built for event in events.of(entry)])
+
+
+class _Events:
+    def __init__(self, dictionary: Dictionary, namespace: str) -> None:
+        self._dictionary, self._namespace = dictionary, namespace
+        try:
+            self._time = datetime.fromisoformat(dictionary.generated_at)
+        except ValueError:
+            self._time = datetime.now(UTC)
+
+    def of(self, entry: Entry) -> Iterator[Json]:
+        engine = _facet("ProcessingEngineRunFacet", name="catalog", version=__version__)
+        run = uuid.uuid5(uuid.NAMESPACE_URL, f"{_PRODUCER}/{entry.id}/{self._time}")
+        sql = {"sql": _facet("SQLJobFacet", query=entry.sql)} if entry.sql else {}
+        common = {
+            "eventTime": self._time.replace(tzinfo=self._time.tzinfo or UTC).isoformat(),
+            "producer": _PRODUCER,
+            "schemaURL": f"{_SPEC}/2-0-2/OpenLineage.json#/$defs/RunEvent",
+            "run": {"runId": str(run), "facets": {"processing_engine": engine}},
+            "job": {"namespace": self._dictionary.project, "name": entry.id, "facets": sql},
+        }
+        yield {"eventType": "START", **common}
+        parents = (self._dictionary.entries[parent] for parent in entry.parents)
+        inputs = [self._dataset(parent) for parent in parents if parent.relation or parent.kind == "model"]
+        refs = [ref for column in entry.columns for ref in column.sources]
+        refs += [ref for clause in entry.clauses for ref in clause.columns]
+        outside = dict.fromkeys(_unquoted(ref.relation) for ref in refs if ref.relation and not ref.node)
+        inputs += [{"namespace": self._namespace, "name": name} for name in outside]
+        output = self._dataset(entry)
+        output["facets"]["columnLineage"] = self._column_lineage(entry)
+        yield {"eventType": "COMPLETE", **common, "inputs": inputs, "outputs": [output]}
+
+    def _dataset(self, entry: Entry) -> Json:
+        fields = [
+            {"name": column.name, "type": column.type, "description": column.description}
+            for column in entry.columns
+            if column.drift != "missing"
+        ]
+        facets = {"schema": _facet("SchemaDatasetFacet", fields=fields)}
+        if entry.description:
+            facets["documentation"] = _facet("DocumentationDatasetFacet", description=entry.description)
+        return {"namespace": self._namespace, "name": _name(entry), "facets": facets}
+
+    def _column_lineage(self, entry: Entry) -> Json:
+        def inputs(column: Column) -> list[Json]:
+            subtype, sql = (
+                _DIRECT.get(column.kind or "", "TRANSFORMATION"),
+                "\n".join(s.sql for s in column.steps),
+            )
+            return [self._input(ref, "DIRECT", subtype, sql) for ref in column.sources]
+
+        return _facet(
+            "ColumnLineageDatasetFacet",
+            fields={
+                column.name: {"inputFields": inputs(column)} for column in entry.columns if column.sources
+            },
+            dataset=[
+                self._input(ref, "INDIRECT", _INDIRECT[clause.role], clause.sql)
+                for clause in entry.clauses
+                for ref in clause.columns
+            ],
+        )
+
+    def _input(self, ref: ColumnRef, type_: str, subtype: str, sql: str) -> Json:
+        return {
+            "namespace": self._namespace,
+            "name": _name(self._dictionary.entries[ref.node]) if ref.node else _unquoted(ref.relation or ""),
+            "field": ref.column,
+            "transformations": [{"type": type_, "subtype": subtype, "description": sql}],
+        }
+
+
+def _facet(kind: str, **fields: object) -> Json:
+    schema = f"{_SPEC}/facets/{_FACET_VERSIONS[kind]}/{kind}.json#/$defs/{kind}"
+    return {"_producer": _PRODUCER, "_schemaURL": schema, **fields}
+
+
+def _name(entry: Entry) -> str:
+    """`database.schema.table`. An ephemeral model has no table, and goes by its id."""
+    return _unquoted(entry.relation) if entry.relation else entry.id
+
+
+def _unquoted(relation: str) -> str:
+    return re.sub(r'["`\[\]]', "", relation)

@@ -1,0 +1,120 @@
+"""Where a snapshot comes from, and whether that has moved on since."""
+
+import hashlib
+import os
+from collections.abc import Set
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from catalog.dictionary.entries import Dictionary
+from catalog.dictionary.snapshot import Origin, Snapshot, snapshot_path, write_snapshot
+from catalog.errors import CatalogError
+from catalog.events import Event, Report
+
+if TYPE_CHECKING:
+    from catalog.artifacts.manifest import Manifest
+
+_RESULTS = ("run_results.json", "sources.json")
+ARTIFACTS = ("manifest.json", "catalog.json", "warehouse.json", *_RESULTS)
+
+
+def of_target(target_path: Path, report: Report) -> Snapshot:
+    """What `docs generate` last wrote. Until it has run, whatever artifacts are there."""
+    if (path := snapshot_path(target_path)).exists():
+        return Snapshot(path)
+    return of_artifacts(target_path, target_path, report)
+
+
+def of_artifacts(folder: Path, target_path: Path, report: Report) -> Snapshot:
+    """Made on first use and again when an artifact changes. Nothing is written outside the target path."""
+    path, stamps = _cache_for(folder, target_path) / "snapshot.msgpack", _stamps(folder)
+    with suppress(FileNotFoundError, CatalogError):
+        if (snapshot := Snapshot(path)).origin.stamps == stamps:
+            return snapshot
+    origin = Origin(artifacts=_seen_from(path, folder), stamps=stamps)
+    write_snapshot(path, explain(folder, target_path, report), origin)
+    return Snapshot(path)
+
+
+def explain(folder: Path, target_path: Path, report: Report, selected: Set[str] | None = None) -> Dictionary:
+    from catalog.artifacts.reading import read_artifacts
+    from catalog.dictionary.building import build_dictionary
+    from catalog.lineage.project import trace_project
+
+    artifacts = read_artifacts(folder)
+    report(Event(f"Tracing the columns of the artifacts in {folder}"))
+    return build_dictionary(artifacts, trace_project(artifacts, _cache_for(folder, target_path)), selected)
+
+
+def _cache_for(folder: Path, target_path: Path) -> Path:
+    return (
+        target_path / "cache" / f"artifacts-{hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]}"
+    )
+
+
+def origin_of_site(
+    path: Path,
+    site: Path,
+    manifest: "Manifest",
+    *,
+    artifacts: Path,
+    project_dir: Path | None,
+    is_narrowed: bool,
+) -> Origin:
+    """For the snapshot at `path`, which `docs generate` is about to write."""
+    return Origin(
+        artifacts=_seen_from(path, artifacts),
+        site=_seen_from(path, site),
+        project=_seen_from(path, project_dir) if project_dir else None,
+        project_files=_project_files(manifest) if project_dir else [],
+        is_narrowed=is_narrowed,
+    )
+
+
+def why_stale(snapshot: Snapshot) -> str | None:
+    origin = snapshot.origin
+    if origin.site is None:
+        return None
+    # In a project the manifest says nothing, since even `ls` writes it.
+    artifacts = _RESULTS if origin.project else ARTIFACTS
+    folder = snapshot.place(origin.artifacts)
+    changed = next((name for name in artifacts if _written_at(folder / name) > snapshot.written_at), None)
+    if changed is None and origin.project:
+        root = f"{snapshot.place(origin.project)}{os.sep}"
+        edited = (name for name in origin.project_files if _written_at(root + name) > snapshot.written_at)
+        changed = next(edited, None)
+    return changed and f"{changed} has changed since `catalog docs generate` last ran: answers may be stale."
+
+
+def _project_files(manifest: "Manifest") -> list[str]:
+    """Files first. A folder's own time tells of a file that was added or removed."""
+    own = [
+        each
+        for each in (*manifest.graph_nodes().values(), *manifest.macros.values(), *manifest.docs.values())
+        if each.package_name == manifest.metadata.project_name
+    ]
+    files = {"dbt_project.yml", *(each.original_file_path for each in own)}
+    files.update(patch.partition("://")[2] for each in own if (patch := getattr(each, "patch_path", None)))
+    folders = {name.replace("\\", "/").rpartition("/")[0] for name in files}
+    folders.update(str(parent) for folder in list(folders) for parent in Path(folder).parents)
+    return [*sorted(files), *sorted(folders - {"", "."})]
+
+
+def _written_at(path: str | Path) -> int:
+    try:
+        return os.stat(path).st_mtime_ns  # noqa: PTH116 - thousands of Paths would cost more than the calls
+    except OSError:
+        return 0
+
+
+def _stamps(folder: Path) -> list[tuple[str, int, int]]:
+    found = ((name, (folder / name).stat()) for name in ARTIFACTS if (folder / name).is_file())
+    return [(name, stat.st_size, stat.st_mtime_ns) for name, stat in found]
+
+
+def _seen_from(snapshot: Path, path: Path) -> str:
+    try:
+        return os.path.relpath(path.resolve(), snapshot.parent.resolve())
+    except ValueError:  # on another drive
+        return str(path.resolve())

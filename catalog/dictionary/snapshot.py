@@ -1,0 +1,155 @@
+"""The dictionary as one file, from which a look-up decodes only the entries that it reaches.
+
+Look-ups read this and not the manifest, which every other command overwrites. The file is read whole and
+closed, so it can be replaced under a running server.
+"""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from catalog import __version__
+from catalog.dictionary.answers import Diff
+from catalog.dictionary.entries import Dictionary, Entry
+from catalog.errors import CatalogError
+from catalog.files import write_atomically
+
+T = TypeVar("T")
+_encode = msgspec.msgpack.Encoder(enc_hook=str).encode
+
+
+class Origin(msgspec.Struct, kw_only=True):
+    """What a snapshot was made from. Paths start at its own folder, so that a project can be moved."""
+
+    artifacts: str
+    site: str | None = None  # the portal that was made with it; None if a look-up made it
+    project: str | None = None
+    project_files: list[str] = []  # and their folders, from `project`
+    stamps: list[tuple[str, int, int]] = []  # each artifact's name, size and time of writing
+    is_narrowed: bool = False  # it holds a selection of the project
+
+
+class Label(msgspec.Struct, array_like=True, gc=False):
+    """What an entry can be asked for by."""
+
+    id: str
+    kind: str
+    name: str
+    package: str
+    relation: str | None
+    hidden: bool
+
+
+class _Stored(msgspec.Struct):
+    version: str
+    stamp: str
+    origin: Origin
+    labels: list[Label]
+    # Each of these is msgpack itself, decoded when it is needed.
+    head: memoryview
+    column_names: memoryview
+    diff: memoryview
+    entries: dict[str, memoryview]
+
+
+def snapshot_path(target_path: Path) -> Path:
+    return target_path / "cache" / "dictionary" / "snapshot.msgpack"
+
+
+def write_snapshot(path: Path, dictionary: Dictionary, origin: Origin, diff: Diff | None = None) -> None:
+    entries = dictionary.entries.values()
+    stored = _Stored(
+        version=__version__,
+        stamp=os.urandom(8).hex(),
+        origin=origin,
+        labels=[Label(e.id, e.kind, e.name, e.package, e.relation, e.hidden) for e in entries],
+        head=_packed(msgspec.structs.replace(dictionary, entries={})),
+        column_names=_packed({e.id: [c.name for c in e.columns] for e in entries if not e.hidden}),
+        diff=_packed(diff),
+        entries={entry.id: _packed(entry) for entry in entries},
+    )
+    write_atomically(path, _encode(stored))
+
+
+def _packed(value: object) -> memoryview:
+    try:
+        return memoryview(_encode(value))
+    except OverflowError:  # a `meta` may hold a number that only JSON has room for
+        plain = msgspec.to_builtins(value, enc_hook=str)
+        return memoryview(_encode(_without_huge_numbers(plain)))
+
+
+def _without_huge_numbers(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _without_huge_numbers(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_without_huge_numbers, value))
+    return str(value) if isinstance(value, int) and value.bit_length() > 63 else value
+
+
+class Snapshot(Mapping[str, Entry]):
+    """Entries by unique id."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.written_at = path.stat().st_mtime_ns
+        self._stored = self._decode(memoryview(path.read_bytes()), _Stored)
+        if self._stored.version != __version__:
+            raise self._unreadable()
+        self.stamp, self.origin = self._stored.stamp, self._stored.origin
+        self.labels: Sequence[Label] = self._stored.labels
+        self._decoded: dict[str, Entry] = {}
+
+    def __getitem__(self, id_: str) -> Entry:
+        if (entry := self._decoded.get(id_)) is None:
+            entry = self._decoded[id_] = self._decode(self._stored.entries[id_], Entry)
+        return entry
+
+    def __contains__(self, id_: object) -> bool:
+        return id_ in self._stored.entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._stored.entries)
+
+    def __len__(self) -> int:
+        return len(self._stored.entries)
+
+    @cached_property
+    def head(self) -> Dictionary:
+        """The dictionary without its entries."""
+        return self._decode(self._stored.head, Dictionary)
+
+    @cached_property
+    def whole(self) -> Dictionary:
+        return msgspec.structs.replace(self.head, entries=dict(self))
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        return {label.id: label.name for label in self.labels}
+
+    @cached_property
+    def column_names(self) -> dict[str, list[str]]:
+        return self._decode(self._stored.column_names, dict[str, list[str]])
+
+    @cached_property
+    def diff(self) -> Diff | None:
+        """What `docs generate --state` found."""
+        return None if self._stored.diff == _encode(None) else self._decode(self._stored.diff, Diff)
+
+    def place(self, relative: str) -> Path:
+        """One of the origin's paths."""
+        return (self.path.parent / relative).resolve()
+
+    def _decode(self, content: memoryview, record: type[T]) -> T:
+        try:
+            return msgspec.msgpack.decode(content, type=record)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            raise self._unreadable() from None
+
+    def _unreadable(self) -> CatalogError:
+        cause = "it is damaged, or another version of Catalog wrote it. Run `catalog docs generate`."
+        return CatalogError(cause, str(self.path))

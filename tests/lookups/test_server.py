@@ -1,0 +1,91 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.lookups.asking import served
+
+
+@pytest.mark.parametrize(
+    ("path", "listed"),
+    [("nodes?", "nodes"), ("search?q=order&", "hits"), ("impact/stg_orders?", "if_dropped")],
+)
+def test_pages_join_up(http, path, listed):
+    whole, items, following = http.get(f"/api/{path}limit=1000").json(), [], f"/api/{path}limit=7"
+    while following:
+        page = http.get(following).json()
+        items += page[listed]
+        following = page["page"]["next"]
+    assert items == whole[listed]
+    assert len(items) == page["page"]["totals"][listed] > 7
+
+
+def test_compression_and_etags(http):
+    response = http.get("/api/describe/fct_orders")
+    assert response.headers["content-encoding"] == "gzip"
+    again = http.get("/api/describe/fct_orders", headers={"If-None-Match": response.headers["etag"]})
+    assert (again.status_code, again.content) == (304, b"")
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "status"),
+    [
+        ("POST", "nodes", 405),
+        ("GET", "nothing", 404),
+        ("GET", "diff", 404),
+        ("GET", "nodes?limit=0", 400),
+        ("GET", "nodes?offset=x", 400),
+        ("GET", "nodes?limti=5", 400),
+        ("GET", "nodes?select=colour:red", 400),
+        ("GET", "export?format=pdf", 400),
+        ("GET", f"search?q={'a' * 600}", 400),
+    ],
+)
+def test_a_bad_request_gets_a_reason(http, method, path, status):
+    response = http.request(method, f"/api/{path}")
+    assert (response.status_code, bool(response.json()["error"])) == (status, True)
+
+
+def test_many_clients_at_once(http):
+    paths = ["/api/search?q=revenue", "/api/search?q=custmer", "/api/impact/stg_orders", "/api/coverage"] * 25
+    with ThreadPoolExecutor(50) as clients:
+        responses = list(clients.map(http.get, paths))
+    assert {response.status_code for response in responses} == {200}
+    assert len({response.content for response in responses}) == 4
+
+
+def test_the_api_tells_only_what_its_site_publishes(project):
+    project.models(open="select 1 as id", secret="select id from {{ ref('open') }}")
+    with served(project.folder, "--select", "open") as http:
+        etag = http.get("/api/nodes").headers["etag"]
+        for path in ("nodes", "search?q=id", "impact/open", "describe/secrte", "export?select=open%2B"):
+            assert "secret" not in http.get(f"/api/{path}").text
+        project.api.docs_generate(site_dir=project.folder / "private")
+        assert http.get("/api/nodes").status_code == 503
+        project.api.docs_generate()
+        assert "secret" in http.get("/api/nodes", headers={"If-None-Match": etag}).text
+
+
+def test_watch_reloads_on_a_save_and_survives_a_broken_one(project, page):
+    project.models(a="select 1 as first_column").build()
+    with served(project.folder, "--watch") as http:
+        page.goto(f"{http.base_url}nodes/model.shop.a.html")
+        project.models(a="select 1 as first_column, 2 as second_column")
+        expect(page.locator("#column-second_column")).to_be_visible(timeout=20_000)
+
+        fails_to_compile = "select {{ exceptions.raise_compiler_error('<b>no</b>') if execute }}"
+        for broken, error in (("select {{ ref('nowhere') }}", "nowhere"), (fails_to_compile, "<b>no</b>")):
+            project.models(a=broken)
+            expect(page.get_by_role("alert")).to_contain_text(error, timeout=20_000)
+            assert "column-second_column" in http.get("/nodes/model.shop.a.html").text
+            assert http.get("/api/describe/a.second_column").status_code == 200
+
+        project.models(a="select 3 as third_column")
+        expect(page.locator("#column-third_column")).to_be_visible(timeout=20_000)
+        expect(page.get_by_role("alert")).to_have_count(0)
+        page.close()
+        # DuckDB would refuse a writer if the server still had the file open.
+        subprocess.run([sys.executable, "-m", "catalog", "build", "--quiet"], cwd=project.folder, check=True)
+    assert "_live" not in (project.folder / "target/site/index.html").read_text()
