@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from catalog.version import __version__
+
 if TYPE_CHECKING:
     from catalog.api.lookups import open_dictionary
     from catalog.api.project import Project
@@ -10,8 +12,7 @@ if TYPE_CHECKING:
     from catalog.errors import CatalogError
     from catalog.events import Event
 
-__version__ = "0.1.0"
-__all__ = ["CatalogError", "DataDictionary", "Event", "Project", "open_dictionary"]
+__all__ = ["CatalogError", "DataDictionary", "Event", "Project", "__version__", "open_dictionary"]
 
 _HOMES = {
     "CatalogError": "catalog.errors",

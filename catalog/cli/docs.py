@@ -161,8 +161,9 @@ def _target(flags: dict[str, Any]) -> Path:
 def _watch(flags: dict[str, Any], site: Path, errors: list[str]) -> "Watch":
     from catalog.api.watching import Watch
 
+    again: dict[str, Any] = flags | {"build": False}
     return Watch(
-        lambda report: _generate(report, **flags | {"build": False}),
+        lambda report: _generate(report, **again),
         project_dir=flags["project_dir"],
         artifacts=flags["artifacts"],
         outputs=[site, _target(flags)],

@@ -1,5 +1,6 @@
 """The look-ups: commands that answer from the dictionary, and never connect."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -164,7 +165,7 @@ def diff(state: str, fail_on: str | None, **flags: Any) -> None:
 def export(select: tuple[str, ...], exclude: tuple[str, ...], namespace: str | None, **flags: Any) -> None:
     """Write the dictionary as a table or a document, or its lineage as OpenLineage events."""
     chosen: Any = flags["format"] or _EXPORTS.get(Path(flags["output"] or "").suffix.lower(), "csv")
-    if chosen == "xlsx" and not flags["output"] and click.get_text_stream("stdout").isatty():
+    if chosen == "xlsx" and not flags["output"] and sys.stdout.isatty():
         raise click.UsageError("A workbook can't be shown in a terminal: name a file with --output.")
     with _opened(flags) as dictionary:
         _write(flags, dictionary.export(chosen, select, exclude, namespace=namespace))
@@ -175,7 +176,7 @@ def _minimums(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]
     for each in given:
         share, _, percent = each.removesuffix("%").rpartition("=")
         share = click.Choice(_SHARES).convert(share.replace("-", "_") or "described", param, ctx)
-        minimums[share] = click.FloatRange(0, 100).convert(percent, param, ctx)
+        minimums[share] = click.FloatRange(0, 100)(percent, param, ctx)
     return minimums
 
 

@@ -95,17 +95,16 @@ class Versions:
         old, new = self.old.words, self.new.words
         before, after = _aliases(old), _aliases(new)
         gone, come = before - after, after - before
-        renamed: dict[str, str] = {}
-        return len(old) == len(new) and all(
-            self._same_table(a, b)
-            and (a.text == b.text or (a.text in gone and b.text in come))
-            and (a.text not in gone or a.qualifier or renamed.setdefault(a.text, b.text) == b.text)
-            and (
-                a.qualifier not in gone
-                or renamed.setdefault(a.qualifier or "", b.qualifier or "") == b.qualifier
-            )
-            for a, b in zip(old, new, strict=True)
-        )
+        renamed: dict[str, str | None] = {}
+
+        def is_same(a: Word, b: Word) -> bool:
+            if a.qualifier in gone and renamed.setdefault(a.qualifier, b.qualifier) != b.qualifier:
+                return False
+            if a.text in gone and not a.qualifier:
+                return b.text in (a.text, *come) and renamed.setdefault(a.text, b.text) == b.text
+            return a.text == b.text and self._same_table(a, b)
+
+        return len(old) == len(new) and all(map(is_same, old, new))
 
     def agree(self, old_sql: list[str], new_sql: list[str]) -> bool:
         """Whether pieces of each version say the same."""

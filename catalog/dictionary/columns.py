@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from catalog.artifacts.catalog import CatalogTable
 from catalog.artifacts.lineage import ColumnRef, NodeLineage
 from catalog.artifacts.nodes import Tabular
-from catalog.dictionary.describing import strings
+from catalog.dictionary.describing import storable, strings
 from catalog.dictionary.entries import Clause, Column, Entry, Role, Use
 
 _COPIES = ("passthrough", "rename")
@@ -64,7 +64,8 @@ def gather_columns(
             column.description, column.from_comment = description, False
         column.type = column.type or documented.data_type or ""
         column.tags = documented.tags or strings(documented.config.get("tags"))
-        column.meta = documented.meta or documented.config.get("meta") or {}
+        if meta := documented.meta or documented.config.get("meta"):
+            column.meta = storable(meta)
     return columns
 
 

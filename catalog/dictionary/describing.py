@@ -56,9 +56,9 @@ def describe_node(node: GraphNode, artifacts: Artifacts, groups: dict[str, Group
         group=group,
         details=Details(
             facts=facts_of(node, table),
-            meta=meta,
+            meta=storable(meta),
             source_description=node.source_description.strip() if isinstance(node, Source) else "",
-            config=_set_by_author(node.config),
+            config=storable(_set_by_author(node.config)),
             elements=elements_of(node),
             compile_error=artifacts.compile_errors.get(id_),
             url=node.url if isinstance(node, Exposure) else None,
@@ -89,13 +89,22 @@ def describe_macro(macro: Macro) -> Entry:
         stage="other",
         description=macro.description.strip() if macro.docs.show else "",
         hidden=not macro.docs.show,
-        details=Details(meta=macro.meta, source_code=macro.macro_sql, elements=arguments),
+        details=Details(meta=storable(macro.meta), source_code=macro.macro_sql, elements=arguments),
     )
 
 
 def strings(value: object) -> list[str]:
     """A setting that may be one value or a list of them."""
     return [str(each) for each in (value if isinstance(value, list) else [value]) if each]
+
+
+def storable(value: Any) -> Any:
+    """YAML has room for numbers that msgpack and JavaScript don't. They become text."""
+    if isinstance(value, dict):
+        return {storable(key): storable(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(storable, value))
+    return str(value) if isinstance(value, int) and value.bit_length() > 63 else value
 
 
 def _name(node: GraphNode) -> str:

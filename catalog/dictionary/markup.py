@@ -79,7 +79,8 @@ def _change(change: Change) -> Iterator[str]:
 
 def trace_mermaid(trace: Trace) -> str:
     numbers: dict[tuple[str, str], int] = {}
-    lines, path = ["flowchart LR"], []
+    lines = ["flowchart LR"]
+    path: list[int] = []  # from the traced column to this hop
     for hop in trace.hops:
         number = numbers.setdefault((hop.node or hop.name, hop.column), len(numbers))
         if not hop.repeated:

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
-from catalog import __version__
 from catalog.artifacts.lineage import ColumnRef
 from catalog.dictionary.entries import Column, Dictionary, Entry
+from catalog.version import __version__
 
 _SPEC = "https://openlineage.io/spec"
 _PRODUCER = f"pkg:pypi/catalog-portal@{__version__}"

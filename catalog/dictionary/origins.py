@@ -79,10 +79,10 @@ def why_stale(snapshot: Snapshot) -> str | None:
     # In a project the manifest says nothing, since even `ls` writes it.
     artifacts = _RESULTS if origin.project else ARTIFACTS
     folder = snapshot.place(origin.artifacts)
-    changed = next((name for name in artifacts if _written_at(folder / name) > snapshot.written_at), None)
+    changed = next((name for name in artifacts if _written_at(folder / name) >= snapshot.written_at), None)
     if changed is None and origin.project:
         root = f"{snapshot.place(origin.project)}{os.sep}"
-        edited = (name for name in origin.project_files if _written_at(root + name) > snapshot.written_at)
+        edited = (name for name in origin.project_files if _written_at(root + name) >= snapshot.written_at)
         changed = next(edited, None)
     return changed and f"{changed} has changed since `catalog docs generate` last ran: answers may be stale."
 

@@ -12,11 +12,11 @@ from typing import TypeVar
 
 import msgspec
 
-from catalog import __version__
 from catalog.dictionary.answers import Diff
 from catalog.dictionary.entries import Dictionary, Entry
 from catalog.errors import CatalogError
 from catalog.files import write_atomically
+from catalog.version import __version__
 
 T = TypeVar("T")
 _encode = msgspec.msgpack.Encoder(enc_hook=str).encode
@@ -76,19 +76,7 @@ def write_snapshot(path: Path, dictionary: Dictionary, origin: Origin, diff: Dif
 
 
 def _packed(value: object) -> memoryview:
-    try:
-        return memoryview(_encode(value))
-    except OverflowError:  # a `meta` may hold a number that only JSON has room for
-        plain = msgspec.to_builtins(value, enc_hook=str)
-        return memoryview(_encode(_without_huge_numbers(plain)))
-
-
-def _without_huge_numbers(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: _without_huge_numbers(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_without_huge_numbers, value))
-    return str(value) if isinstance(value, int) and value.bit_length() > 63 else value
+    return memoryview(_encode(value))
 
 
 class Snapshot(Mapping[str, Entry]):
