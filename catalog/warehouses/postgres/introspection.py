@@ -18,12 +18,12 @@ def within(scope: Scope, kinds: str = "rpvmf") -> str:
     return f"{place}{visible} and c.relkind in ({', '.join(map(repr, kinds))})"
 
 
-def tables(scope: Scope, kind: str) -> Query:
+def tables(scope: Scope, kind: str, narrowed: str = "") -> Query:
     sql = f"""
         select n.nspname, c.relname, {kind}, d.description, pg_get_userbyid(c.relowner)
         from {RELATIONS}
         left join pg_description d on d.objoid = c.oid and d.objsubid = 0 and d.classoid = {PG_CLASS}
-        where {within(scope)}"""
+        where {within(scope)}{narrowed}"""
     return Query("tables", sql)
 
 
@@ -31,20 +31,20 @@ def columns(scope: Scope, narrowed: str = "") -> Query:
     sql = f"""
         select n.nspname, c.relname, a.attname, format_type(a.atttypid, a.atttypmod), d.description, not a.attnotnull
         from {RELATIONS}
-        join pg_attribute a on a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped{narrowed}
+        join pg_attribute a on a.attrelid = c.oid and a.attnum > 0 and not a.attisdropped
         left join pg_description d on d.objoid = c.oid and d.objsubid = a.attnum and d.classoid = {PG_CLASS}
-        where {within(scope)} order by a.attrelid, a.attnum"""
+        where {within(scope)}{narrowed} order by a.attrelid, a.attnum"""
     return Query("columns", sql)
 
 
-def keys(scope: Scope) -> Query:
+def keys(scope: Scope, narrowed: str = "") -> Query:
     sql = f"""
         select n.nspname, c.relname, k.conname, k.contype::text, pg_get_constraintdef(k.oid), tn.nspname, t.relname
         from {RELATIONS}
         join pg_constraint k on k.conrelid = c.oid and k.contype in ('p', 'u', 'f')
         left join pg_class t on t.oid = k.confrelid
         left join pg_namespace tn on tn.oid = t.relnamespace
-        where {within(scope)} order by k.oid"""
+        where {within(scope)}{narrowed} order by k.oid"""
     return Query("keys", sql, "keys", _by_column)
 
 
@@ -65,6 +65,16 @@ def _by_column(row: Row) -> list[Row]:
     ]
 
 
+def _by_index(scope: Scope) -> str:
+    """pg_class has no index by schema, but pg_depend has: with it, other schemas' tables cost nothing."""
+    if scope.name or any(schema.startswith("'pg_") for schema in scope.schemas):  # which it leaves out
+        return ""
+    return f"""
+        and c.oid = any(array(
+            select objid from pg_depend where classid = {PG_CLASS} and refclassid = 'pg_namespace'::regclass
+            and refobjid = any(array(select oid from pg_namespace where nspname in ({", ".join(scope.schemas)})))))"""
+
+
 def queries(scope: Scope) -> list[Query]:
     if scope.other_database:
         raise WarehouseError(
@@ -72,8 +82,7 @@ def queries(scope: Scope) -> list[Query]:
         )
     kind = """case c.relkind when 'v' then 'VIEW' when 'm' then 'MATERIALIZED VIEW' when 'f' then 'EXTERNAL TABLE'
         else 'BASE TABLE' end"""
-    # Makes the planner use the index, where it would read the columns of every table in the database.
-    narrowed = f" and a.attrelid = any(array(select c.oid from {RELATIONS} where {within(scope)}))"
+    narrowed = _by_index(scope)
     # reltuples is -1 until a table is analyzed; till then the statistics collector has a count.
     rows = "case when p.reltuples > 0 then p.reltuples::bigint else pg_stat_get_live_tuples(p.oid) end"
     # Sizes and definitions wait for a table's lock, and the portal can do without them.
@@ -85,15 +94,16 @@ def queries(scope: Scope) -> list[Query]:
             when 'p' then array(select relid::oid from pg_partition_tree(c.oid) where isleaf)
             else array[c.oid] end) leaf
         join pg_class p on p.oid = leaf
-        where {within(scope, "rpm")} group by 1, 2"""
+        where {within(scope, "rpm")}{narrowed} group by 1, 2"""
     # With nothing on the search path, every table's name comes with its schema.
     definitions = f"""{impatient}
         set local search_path = pg_catalog;
-        select n.nspname, c.relname, pg_get_viewdef(c.oid, true) from {RELATIONS} where {within(scope, "vm")}"""
+        select n.nspname, c.relname, pg_get_viewdef(c.oid, true) from {RELATIONS}
+        where {within(scope, "vm")}{narrowed}"""
     return [
-        tables(scope, kind),
+        tables(scope, kind, narrowed),
         columns(scope, narrowed),
-        keys(scope),
+        keys(scope, narrowed),
         Query("statistics", statistics, "row counts and sizes"),
         Query("definitions", definitions, "view definitions"),
     ]
