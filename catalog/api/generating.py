@@ -1,6 +1,7 @@
 """`docs generate` on a project: the first half's artifacts, handed to the second."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from catalog.api.docs import DocsOptions, make_portal
@@ -32,19 +33,24 @@ def generate(
     if run:
         invocation.check_freshness(standalone=False)
     selected = invocation.choose()
-    with invocation.runtime(selected, "read") as runtime:
-        compile_errors = invocation.compile(runtime).errors if compile else {}
-        catalog, facts = introspect(
+    # The warehouse answers, and later closes, while this thread has work of its own.
+    with invocation.runtime(selected, "read") as runtime, ThreadPoolExecutor(1) as meanwhile:
+        survey = meanwhile.submit(
+            introspect,
             workspace,
             manifest,
             () if empty_catalog else selected,
             include_schemas=include_schemas,
             profile_columns=profile_columns,
         )
+        compile_errors = invocation.compile(runtime).errors if compile else {}
+        catalog, facts = survey.result()
+        meanwhile.submit(workspace.warehouse.close)
+        invocation.write("manifest.json", manifest)
+        invocation.write("catalog.json", catalog)
+        invocation.write("warehouse.json", facts)
     for error in catalog.errors or ():
         invocation.report(Event(error, "error"))
-    for name, artifact in (("manifest.json", manifest), ("catalog.json", catalog), ("warehouse.json", facts)):
-        invocation.write(name, artifact)
 
     outcomes = recall(workspace, manifest)
     manifest, catalog = with_unmanaged(manifest, catalog, facts)

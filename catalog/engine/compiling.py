@@ -1,6 +1,7 @@
 """Compiling many nodes without building any."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from catalog.artifacts.nodes import Node
 from catalog.engine.compiler import compile_node
@@ -8,6 +9,7 @@ from catalog.engine.context import RunContext
 from catalog.engine.runtime import Runtime
 from catalog.errors import CatalogError
 from catalog.graph.dag import Dag
+from catalog.warehouses.session import Unreachable
 
 
 def compile_selected(runtime: Runtime) -> dict[str, CatalogError]:
@@ -19,10 +21,12 @@ def compile_selected(runtime: Runtime) -> dict[str, CatalogError]:
             try:
                 if node.is_ephemeral:
                     runtime.ctes_of(node)
+                elif node.resource_type == "operation":
+                    _compile_hook(runtime, node)
                 elif node.resource_type != "seed":
-                    context = RunContext(runtime, node)
-                    context.values |= {"results": [], "schemas": [], "database_schemas": []}
-                    compile_node(context)
+                    compile_node(RunContext(runtime, node))
+            except Unreachable:
+                raise
             except CatalogError as error:
                 errors[node.unique_id] = error
             finally:
@@ -42,3 +46,11 @@ def compile_selected(runtime: Runtime) -> dict[str, CatalogError]:
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(compile_all, (rest[start::threads] for start in range(threads))))
     return dict(sorted(errors.items()))
+
+
+def _compile_hook(runtime: Runtime, hook: Node) -> None:
+    """Many hooks do their work as they render, through `run_query`. Those stay uncompiled."""
+    context = RunContext(runtime, hook)
+    context.values |= {"results": [], "schemas": [], "database_schemas": []}
+    with runtime.warehouse.withheld(), suppress(CatalogError):
+        compile_node(context)

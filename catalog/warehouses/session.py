@@ -50,6 +50,7 @@ class Session(ABC):
         self._labels: dict[int, tuple[str, str]] = {}  # what goes before and after each thread's statements
         self._deferred: dict[int, list[tuple[Ending, Callable[[], None]]]] = {}
         self._unsettled: set[int] = set()
+        self._withheld: set[int] = set()
         self._connecting = threading.Lock()
 
     @abstractmethod
@@ -108,14 +109,24 @@ class Session(ABC):
     @property
     def connection(self) -> Connection:
         thread = threading.get_ident()
+        if self.access == "none" or thread in self._withheld:
+            raise CatalogError("the warehouse can't be queried while parsing: guard this with `if execute`")
         if thread not in self._connections:
-            if self.access == "none":
-                raise CatalogError(
-                    "the warehouse can't be queried while parsing: guard this with `if execute`"
-                )
-            with self._connecting, self.translating_errors():
-                self._connections[thread] = Connection(self.connect())
+            try:
+                with self._connecting, self.translating_errors():
+                    self._connections[thread] = Connection(self.connect())
+            except WarehouseError as error:
+                raise Unreachable(f"can't connect: {error}") from None
         return self._connections[thread]
+
+    @contextmanager
+    def withheld(self) -> Iterator[None]:
+        """For rendering a template whose queries must not run."""
+        self._withheld.add(threading.get_ident())
+        try:
+            yield
+        finally:
+            self._withheld.discard(threading.get_ident())
 
     @contextmanager
     def translating_errors(self) -> Iterator[None]:

@@ -1,6 +1,10 @@
 """`docs generate` on a project."""
 
 import json
+import subprocess
+import sys
+
+import duckdb
 
 from catalog import Project
 from tests.sandbox import copy_of_sample
@@ -25,7 +29,7 @@ def test_it_runs_no_hooks_and_keeps_the_builds_results(project):
         {"tests/t.sql": "select 1"}
     ).api.build()
     results = project.artifact("run_results.json")
-    project.configure({"on-run-start": "create table marker (x int)"})
+    project.configure({"on-run-start": ["create table marker (x int)", "{% do run_query('drop table a') %}"]})
     assert project.cli("docs", "generate").exit_code == 0
     assert project.artifact("run_results.json") == results
     assert project.sql("show tables") == [("a",)]
@@ -50,6 +54,16 @@ def test_a_model_that_does_not_compile_costs_only_its_own_page(project):
     assert project.cli("docs", "generate").exit_code == 1
     assert "went wrong" in (project.folder / "target/site/nodes/model.shop.b.html").read_text()
     assert project.artifact("lineage.json")["nodes"]["model.shop.a"]["status"] == "complete"
+
+
+def test_a_locked_database_stops_it_before_the_site_is_touched(project):
+    project.models(a="select 1 as x").api.docs_generate(build=True)
+    before = project.artifact("catalog.json")
+    with duckdb.connect(project.folder / "db.duckdb"):
+        command = [sys.executable, "-m", "catalog", "docs", "generate"]
+        run = subprocess.run(command, cwd=project.folder, capture_output=True, text=True)
+    assert (run.returncode, project.artifact("catalog.json")) == (2, before)
+    assert "Could not set lock" in run.stderr
 
 
 def test_history_keeps_each_nodes_latest_result_for_each_target(project):
