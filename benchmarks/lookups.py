@@ -65,6 +65,7 @@ def served(project: Path, *flags: str) -> Iterator[str]:
             yield next(found[0] for line in server.stdout or () if (found := re.search(r"http://\S+/", line)))
         finally:
             server.send_signal(signal.SIGINT)
+            server.communicate()
 
 
 def time_api(project: Path, asked: Questions) -> None:
@@ -100,9 +101,11 @@ def time_watch(project: Path) -> None:
                 for number in range(3):
                     mark, start = f"{edit.split()[-1]}_saved_{number}", time.perf_counter()
                     model.write_text(template.format(original, mark))
-                    page.locator("main", has_text=mark).wait_for(timeout=120_000)
+                    page.wait_for_function(
+                        "mark => document.body?.textContent.includes(mark)", arg=mark, timeout=120_000
+                    )
                     seconds.append(time.perf_counter() - start)
-                    time.sleep(2)  # as a person would, looking at it
+                    time.sleep(4)  # as a person would, looking at it
                 row(f"--watch, from saving {edit} to the browser", seconds)
         finally:
             model.write_text(original)

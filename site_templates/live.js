@@ -2,7 +2,7 @@
 // connections to a server, and a stream for each open tab would use them up.
 "use strict";
 (() => {
-  const { edition } = document.currentScript.dataset;
+  const { edition, page } = document.currentScript.dataset;
   const banner = document.createElement("pre");
   banner.setAttribute("role", "alert");
   banner.style.cssText = `position: fixed; inset: auto 16px 16px; z-index: 1000; max-height: 40vh; margin: 0;
@@ -19,7 +19,7 @@
 
   async function check() {
     try {
-      const state = await (await fetch("/_live/state")).json();
+      const state = await (await fetch(`/_live/state?page=${page}`)).json();
       if (state.edition !== edition) return location.reload();
       show(state.error);
       setTimeout(check, document.hidden ? 1000 : 100);

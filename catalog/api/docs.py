@@ -118,7 +118,7 @@ def serve_portal(
         if open_browser:
             webbrowser.open(url)
 
-    with watch.running(report) if watch else nullcontext() as live:
+    with watch.running(site_dir, report) if watch else nullcontext() as live:
         serve(site_dir, host, port, announce, target_path, live)
 
 

@@ -1,5 +1,6 @@
 """Generating the portal again whenever a file is saved."""
 
+import gc
 import re
 import threading
 import time
@@ -40,8 +41,8 @@ class Watch:
         self._known_errors = set(map(_without_numbers, known_errors))
 
     @contextmanager
-    def running(self, report: Report) -> Iterator[Live]:
-        live, stop, started = Live(), threading.Event(), threading.Event()
+    def running(self, site: Path, report: Report) -> Iterator[Live]:
+        live, stop, started = Live(site, time.time_ns()), threading.Event(), threading.Event()
 
         def watch() -> None:
             try:
@@ -57,6 +58,7 @@ class Watch:
                     started.set()
                     if changes:
                         self._again(live, report)
+                        gc.collect()  # now, while nobody waits, and not during the next save
             except OSError as error:
                 report(Event(f"Saves in {self._folder} can't be watched: {error}", "error"))
             finally:
@@ -90,7 +92,7 @@ class Watch:
             if event.level != "info":
                 report(event)
 
-        start = time.perf_counter()
+        start = time.time_ns()
         try:
             docs = self._generate(stop_at_new_error)
         except Exception as error:  # the next save deserves its turn, whatever this one did
@@ -99,8 +101,8 @@ class Watch:
             report(Event(message, "error"))
         else:
             self._known_errors = set(map(_without_numbers, docs.errors))
-            live.succeeded()
-            report(Event(f"Generated the portal again in {time.perf_counter() - start:.1f}s"))
+            live.succeeded(start)
+            report(Event(f"Generated the portal again in {(time.time_ns() - start) / 1e9:.1f}s"))
 
 
 def _without_numbers(error: str) -> str:

@@ -3,7 +3,8 @@
 The script is added as a page is served, so the site on disk stays fit to publish.
 """
 
-import secrets
+import re
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -12,16 +13,17 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-_FRESH = {"Cache-Control": "no-store"}
+_NODE_PAGE = re.compile(r"nodes/[\w.~-]+\.html")
 
 
 class Live:
-    def __init__(self) -> None:
-        self._edition = secrets.token_hex(8)
+    def __init__(self, folder: Path, started_at: int) -> None:
+        """Times are nanoseconds since the epoch."""
+        self._folder, self._started_at = folder.resolve(), started_at
         self._error: str | None = None
 
-    def succeeded(self) -> None:
-        self._edition, self._error = secrets.token_hex(8), None
+    def succeeded(self, started_at: int) -> None:
+        self._started_at, self._error = started_at, None
 
     def failed(self, error: str) -> None:
         self._error = error
@@ -29,21 +31,32 @@ class Live:
     def routes(self) -> list[Route]:
         script = (files("catalog.site_templates") / "live.js").read_bytes()
 
-        async def state(request: Request) -> Response:
-            content = msgspec.json.encode({"edition": self._edition, "error": self._error})
-            return Response(content, headers=_FRESH, media_type="application/json")
+        def state(request: Request) -> Response:
+            edition = self._edition(request.query_params.get("page", ""))
+            content = msgspec.json.encode({"edition": edition, "error": self._error})
+            return Response(content, headers={"Cache-Control": "no-store"}, media_type="application/json")
 
-        async def code(request: Request) -> Response:
+        def code(request: Request) -> Response:
             return Response(script, media_type="text/javascript")
 
         return [Route("/_live/state", state), Route("/_live/live.js", code)]
 
     def page(self, path: Path) -> Response:
+        name = path.relative_to(self._folder).as_posix()
+        name = name if _NODE_PAGE.fullmatch(name) else ""
         # The edition is taken first, so that a page is never older than it claims.
-        tag = f'<script src="/_live/live.js" data-edition="{self._edition}" defer></script></head>'.encode()
-        html = (
-            path.read_bytes()
-            .replace(b"</head>", tag, 1)
-            .replace(b"default-src ", b"connect-src 'self'; default-src ", 1)
+        tag = f'<script src="/_live/live.js" data-page="{name}" data-edition="{self._edition(name)}" defer></script>'
+        html = path.read_bytes().replace(b"</head>", f"{tag}</head>".encode(), 1)
+        return Response(
+            html.replace(b"default-src ", b"connect-src 'self'; default-src ", 1), media_type="text/html"
         )
-        return Response(html, headers=_FRESH, media_type="text/html")
+
+    def _edition(self, page: str) -> str:
+        """A node's page is new as soon as it is rewritten, and needn't wait for the search index.
+
+        It is written after its run started, so it doesn't reload again when that run ends. All others do then.
+        """
+        with suppress(OSError):
+            if _NODE_PAGE.fullmatch(page):
+                return str(max(self._started_at, (self._folder / page).stat().st_mtime_ns))
+        return str(self._started_at)
