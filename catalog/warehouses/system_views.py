@@ -68,7 +68,7 @@ def describe(session: Session, database: str | None, queries: Sequence[Query], t
     with ThreadPoolExecutor(min(threads, len(queries))) as pool:
         for query, rows in zip(queries, pool.map(fetch, queries), strict=True):
             for schema, name, *values in rows:
-                if query.part == "tables":
+                if query.part == "tables" and (schema, name) not in tables:
                     kind, comment, owner = values
                     tables[schema, name] = DescribedTable(
                         database=database, schema=schema, name=name, type=kind, comment=comment or None, owner=owner
@@ -82,6 +82,8 @@ def _add(
     table: DescribedTable, part: Part, values: list[Any], keys: dict[tuple[str, str, str], DescribedKey]
 ) -> None:
     match part:
+        case "tables":  # a later row only says more exactly what it is
+            table.type = values[0]
         case "columns":
             name, kind, comment, nullable = values
             table.columns.append(DescribedColumn(name, kind, comment or None, bool(nullable)))

@@ -11,7 +11,7 @@ def test_the_sample_builds_twice_and_is_documented(project):
     shutil.copytree(SAMPLE, project.folder, ignore=unwanted, dirs_exist_ok=True)
     project.write({"profiles.yml": {"retail": {"target": "dev", "outputs": {"dev": project.output}}}})
     assert [result.status for result in project.build().results].count("warn") == 1
-    assert project.api.docs_generate(build=True).success
+    assert project.api.docs_generate(build=True).success, project.said("error")
     assert [r["status"] for r in project.artifact("sources.json")["results"] if r["status"] != "pass"] == [
         "error"
     ]

@@ -33,27 +33,30 @@ class PostgresFamily(ServerWarehouse):
             )
         return ""
 
-    def has_dependent_views(self, relation: Relation) -> bool:
+    def views_of(self, relation: Relation) -> list[Relation]:
+        """Those that read it directly."""
         database, schema, name = self.key(relation)
         sql = f"""
-            select 1 from {RELATIONS}
+            select distinct vn.nspname, v.relname from {RELATIONS}
             join pg_depend d on d.refobjid = c.oid and d.refclassid = {PG_CLASS}
             join pg_rewrite r on r.oid = d.objid and d.classid = {PG_REWRITE} and r.ev_class <> c.oid
-            where {within(self.scope(database, [schema], name))} limit 1"""
-        return bool(schema and self.query(sql).rows)
+            join pg_class v on v.oid = r.ev_class
+            join pg_namespace vn on vn.oid = v.relnamespace
+            where {within(self.scope(database, [schema], name))}"""
+        return [self.stored(database, *names) for names in self.query(sql).rows] if schema else []
 
     def drop_relation(self, relation: Relation) -> None:
-        cascades = self.has_dependent_views(relation)
+        going = [relation]
+        for each in going:  # which grows, with all that the drop cascades to
+            going += [view for view in self.views_of(each) if view not in going]
         if self.connection.in_transaction or not relation.schema:
             # Waiting for another thread while holding the server's locks could deadlock unseen.
             self.query(self.statements.drop(relation))
         else:
             with self._dropping:  # two drops that cascade to the same thing make each other fail
                 self.drop_alone(relation)
-        self.relations.remove(relation)
-        if cascades:
-            self.relations.forget()
-            self.connection.reshaped = self.connection.in_transaction
+        for each in going:
+            self.relations.remove(each)
 
     def drop_alone(self, relation: Relation) -> None:
         """Outside any transaction."""

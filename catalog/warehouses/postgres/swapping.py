@@ -17,7 +17,7 @@ class KeepingViews(PostgresFamily):
 
     def replace_relation(self, existing: Relation, built: Relation, target: Relation) -> None:
         """Three ways, the cheapest first."""
-        if not self.has_dependent_views(existing):
+        if not self.views_of(existing):
             super().replace_relation(existing, built, target)
             return
         self._take_turn()
@@ -37,7 +37,7 @@ class KeepingViews(PostgresFamily):
                 raise
 
     def alter(self, relation: Relation, sql: str) -> None:
-        if not self.has_dependent_views(relation):
+        if not self.views_of(relation):
             self.query(sql)
             return
         self._take_turn()

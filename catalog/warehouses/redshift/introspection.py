@@ -5,8 +5,7 @@ from dataclasses import replace
 from catalog.warehouses.postgres import introspection as postgres
 from catalog.warehouses.system_views import Query, Row, Scope
 
-_KIND = """case when c.relkind <> 'v' then 'BASE TABLE'
-    when pg_get_viewdef(c.oid) ilike '%create materialized view%' then 'MATERIALIZED VIEW' else 'VIEW' end"""
+_KIND = "case c.relkind when 'v' then 'VIEW' else 'BASE TABLE' end"
 
 
 def queries(scope: Scope) -> list[Query]:
@@ -17,6 +16,10 @@ def queries(scope: Scope) -> list[Query]:
         select view_schema, view_name, col_name, col_type, null::text, true from pg_get_late_binding_view_cols()
             cols(view_schema name, view_name name, col_name name, col_type varchar, col_num int)
         where {scope.where("view_schema", "view_name")} order by view_schema, view_name, col_num"""
+    # They are views to pg_class. Their definitions would tell, but reading one fails while it is being dropped.
+    materialized = f"""
+        select trim(schema_name), trim(name), 'MATERIALIZED VIEW'::text, null::text, null::text from svv_mv_info
+        where trim(database_name) = current_database() and {scope.where("trim(schema_name)", "trim(name)")}"""
     external_tables = f"""
         select schemaname, tablename, 'EXTERNAL TABLE'::text, null::text, null::text
         from svv_external_tables where {external}"""
@@ -31,6 +34,7 @@ def queries(scope: Scope) -> list[Query]:
     )
     return [
         replace(postgres.tables(scope, _KIND), reshape=_unless_internal),
+        Query("tables", materialized, "which views are materialized"),
         Query("tables", external_tables, "external tables"),
         postgres.columns(scope),
         Query("columns", late_binding, "the columns of late-binding views"),

@@ -75,6 +75,8 @@ _SETUP = """
         select nspname as namespace_name, relname as relation_name, privilege_type, pg_get_userbyid(grantee) as identity_name,
             case grantee when 0 then 'public' else 'user' end as identity_type
         from relations, aclexplode(relacl);
+    create view svv_mv_info as
+        select 'dev' as database_name, nspname as schema_name, relname as name from relations join statements on view = oid;
     create table svv_external_tables (schemaname text, tablename text);
     create table svv_external_columns (schemaname text, tablename text, columnname text, external_type text, columnnum int);
 """
