@@ -10,6 +10,7 @@ from catalog.api.invocation import Invocation
 from catalog.api.results import Docs
 from catalog.artifacts.reading import Artifacts
 from catalog.artifacts.unmanaged import with_unmanaged
+from catalog.dictionary.wording import count
 from catalog.engine.choosing import is_narrowed
 from catalog.engine.introspection import introspect
 from catalog.events import Event
@@ -33,22 +34,21 @@ def generate(
     if run:
         invocation.check_freshness(standalone=False)
     selected = invocation.choose()
-    # The warehouse answers, and later closes, while this thread has work of its own.
+    # Templates compile while the warehouse answers.
     with invocation.runtime(selected, "read") as runtime, ThreadPoolExecutor(1) as meanwhile:
-        survey = meanwhile.submit(
-            introspect,
+        compilation = meanwhile.submit(invocation.compile, runtime) if compile else None
+        catalog, facts = introspect(
             workspace,
             manifest,
             () if empty_catalog else selected,
             include_schemas=include_schemas,
             profile_columns=profile_columns,
         )
-        compile_errors = invocation.compile(runtime).errors if compile else {}
-        catalog, facts = survey.result()
-        meanwhile.submit(workspace.warehouse.close)
-        invocation.write("manifest.json", manifest)
-        invocation.write("catalog.json", catalog)
-        invocation.write("warehouse.json", facts)
+        compile_errors = compilation.result().errors if compilation else {}
+    for name, artifact in (("manifest.json", manifest), ("catalog.json", catalog), ("warehouse.json", facts)):
+        invocation.write(name, artifact)
+    if include_schemas:
+        invocation.report(Event(f"Found {count(len(facts.unmanaged), 'relation')} that no model manages"))
     for error in catalog.errors or ():
         invocation.report(Event(error, "error"))
 

@@ -17,8 +17,8 @@ class Lexer:
         self._token = re.compile(pattern, re.DOTALL)
         self._block = re.compile(block, re.IGNORECASE)
 
-    def tokens(self, sql: str, start: int = 0) -> Iterator[Token]:
-        return (token for token in self._token.finditer(sql, start) if not token["comment"])
+    def tokens(self, sql: str) -> Iterator[Token]:
+        return (token for token in self._token.finditer(sql) if not token["comment"])
 
     def words(self, sql: str) -> list[str]:
         """Equal for texts that differ only in layout, comments and the case of unquoted words."""
@@ -52,8 +52,10 @@ STANDARD = Lexer(PLAIN_STRING, QUOTED_NAME)
 
 def query_of(definition: str) -> str:
     """A view's query, whether the warehouse keeps just that or the whole CREATE statement."""
-    text = definition.strip().rstrip(";")
-    if text[:6].lower() == "create":
-        start = next(token for token in STANDARD.tokens(text) if token[0].lower() == "as")
-        text = text[start.end() :]
-    return re.sub(r"(?i)\swith\s+no\s+schema\s+binding\s*$", "", text).strip()
+    first = next(STANDARD.tokens(definition), None)
+    if not first or first[0].lower() != "create":
+        return definition.strip().rstrip(";")
+    tokens = [token for token in STANDARD.tokens(definition) if token[0] != ";"]
+    words = [token[0].lower() for token in tokens]
+    last = tokens[-5 if words[-4:] == ["with", "no", "schema", "binding"] else -1]
+    return definition[tokens[words.index("as")].end() : last.end()].strip()

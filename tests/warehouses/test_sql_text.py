@@ -43,7 +43,10 @@ def test_no_text_escapes_its_literal(kind, texts):
 
 
 def test_query_of():
-    assert query_of('CREATE VIEW "as".v (a) AS SELECT 1 AS a with no schema binding;') == "SELECT 1 AS a"
+    assert (
+        query_of('/* as */ CREATE VIEW "as".v (a) AS SELECT 1 AS a with no schema binding; -- end')
+        == "SELECT 1 AS a"
+    )
 
 
 READS = [
