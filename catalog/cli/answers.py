@@ -136,9 +136,9 @@ def diff(found: a.Diff, headline: str) -> Lines:
         yield f"{mark}{bold(change.title)} {CHANGES[change.change]}"
         for sign, colour, sql in (("-", "red", change.before), ("+", "green", change.after)):
             yield from (style(f"  {sign} {printable(line)}", fg=colour) for line in sql.splitlines())
-        yield from aligned(map(_reached, change.impact[:_SHOWN]))
-        if rest := change.impact[_SHOWN:]:
-            yield dim(f"  and {len(rest):,} more, which --format json lists")
+        yield from aligned(map(_reached, shown := change.foremost(_SHOWN)))
+        if rest := len(change.impact) - len(shown):
+            yield dim(f"  and {rest:,} more, which --format json lists")
         yield ""
     yield from (style(clean(note), fg="yellow") for note in found.notes)
     yield bold(headline)

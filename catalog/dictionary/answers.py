@@ -153,6 +153,11 @@ class Change(Named, kw_only=True):
     breaking: bool = False
     impact: list[Reached] = []
 
+    def foremost(self, number: int) -> list[Reached]:
+        """The start of its impact, and the exposures however far off they are."""
+        exposures = [each for each in self.impact[number:] if each.resource_type == "exposure"]
+        return self.impact[:number] + exposures[:number]
+
     @property
     def title(self) -> str:
         return self.name if self.column is None else f"{self.name}.{self.column}"

@@ -68,9 +68,18 @@ class Comparison:
         """Its file or a macro that it calls, which its compiled SQL alone can't tell."""
         if (self.old.details.elements, self.old.reads) != (self.new.details.elements, self.new.reads):
             return True
-        old, new = _code(self._old_entries, self.old), _code(self._new_entries, self.new)
-        language = self.new.details.language
-        return old != new and [as_written(c, language) for c in old] != [as_written(c, language) for c in new]
+        # Engines differ in which macros they record as called, so a call that one side lacks says nothing.
+        called = {*_callees(self._old_entries, self.old), *_callees(self._new_entries, self.new)}
+        pairs = (
+            (self._old_entries[id_].details, self._new_entries[id_].details)
+            for id_ in called
+            if id_ in self._old_entries and id_ in self._new_entries
+        )
+        return any(
+            old.source_code != new.source_code
+            and as_written(old.source_code, old.language) != as_written(new.source_code, new.language)
+            for old, new in pairs
+        )
 
     @property
     def _knows_columns(self) -> bool:
@@ -126,6 +135,9 @@ class Comparison:
             else:
                 gone.append(clause)
         before, after = [f"{c.role}: {c.sql}" for c in gone], [f"{c.role}: {c.sql}" for c in come]
+        if before == after:  # the same words, about other columns
+            before = [_told_clause(self._old_entries, clause) for clause in gone]
+            after = [_told_clause(self._new_entries, clause) for clause in come]
         if self.is_edited:
             old, new = self._versions.old.row_keywords(), self._versions.new.row_keywords()
             before += (old - new).elements()
@@ -160,8 +172,13 @@ def _told(entries: Entries, column: Column, steps: list[str]) -> str:
     return "\n".join(steps) or ", ".join(qualified(entries, source) for source in column.sources)
 
 
-def _code(entries: Entries, entry: Entry) -> list[str]:
+def _told_clause(entries: Entries, clause: Clause) -> str:
+    return f"{clause.role}: {', '.join(qualified(entries, ref) for ref in clause.columns)}"
+
+
+def _callees(entries: Entries, entry: Entry) -> list[str]:
+    """The node itself, and every macro that it reaches."""
     ids = [entry.id]
     for id_ in ids:  # which grows, as macros call others
         ids += [macro for macro in entries[id_].details.macros if macro not in ids]
-    return [entries[id_].details.source_code for id_ in ids]
+    return ids

@@ -11,7 +11,7 @@ from catalog.dictionary.answering import reached
 from catalog.dictionary.answers import Change, ChangeKind, Diff, Reached
 from catalog.dictionary.comparing import Comparison, Difference
 from catalog.dictionary.coverage import TABLES
-from catalog.dictionary.entries import Dictionary, Entry
+from catalog.dictionary.entries import Dictionary, Entries, Entry
 from catalog.dictionary.impact import impact
 from catalog.dictionary.wording import count
 from catalog.events import Report
@@ -22,7 +22,9 @@ _ORDER = get_args(ChangeKind)
 def diff_since(state: Path, new: Dictionary, target_path: Path, is_narrowed: bool, report: Report) -> Diff:
     """Where `new` is a selection of the project, nothing outside it is named."""
     if is_narrowed:
-        return diff(origins.explain(state, target_path, report, new.entries.keys()), new)
+        found = diff(origins.explain(state, target_path, report, new.entries.keys()), new)
+        found.notes.append("Only the published selection was compared, so no table is listed as removed.")
+        return found
     return diff(origins.of_artifacts(state, target_path, report).whole, new)
 
 
@@ -44,7 +46,7 @@ def diff(old: Dictionary, new: Dictionary) -> Diff:
                 resource_type=entry.kind,
                 owner=entry.owner,
                 **difference._asdict(),
-                breaking=_is_breaking(old.entries.get(entry.id), difference, reach),
+                breaking=_is_breaking(old.entries, entry, difference, reach),
                 impact=reach,
             )
         )
@@ -56,8 +58,10 @@ def diff(old: Dictionary, new: Dictionary) -> Diff:
 def _differences(
     old: Dictionary, new: Dictionary, comparisons: dict[str, Comparison]
 ) -> Iterator[tuple[Entry, Difference]]:
+    # Relations that no model manages are there only when their schema was asked for.
+    has_relations = all(any(e.kind == "relation" for e in side.entries.values()) for side in (old, new))
     for id_, entry in (old.entries | new.entries).items():
-        if entry.kind not in TABLES:
+        if entry.kind not in TABLES and not (entry.kind == "relation" and has_relations):
             continue
         if id_ in comparisons:
             yield from ((entry, difference) for difference in comparisons[id_].differences())
@@ -65,15 +69,20 @@ def _differences(
             yield entry, Difference("added" if id_ in new.entries else "removed")
 
 
-def _is_breaking(old: Entry | None, difference: Difference, reach: list[Reached]) -> bool:
-    """Something in the project still depends on it, or the table is there for readers outside the project."""
-    if old is None or difference.change not in ("removed", "retyped"):
+def _is_breaking(old: Entries, entry: Entry, difference: Difference, reach: list[Reached]) -> bool:
+    """Something in the project still depends on it, or a table loses it that has readers outside."""
+    if difference.change not in ("removed", "retyped"):
         return False
-    facts = old.details.facts
+    return _is_read_outside(old[entry.id]) or any(
+        each.effect != "loses" or _is_read_outside(old[each.node]) for each in reach
+    )
+
+
+def _is_read_outside(entry: Entry) -> bool:
+    facts = entry.details.facts
     is_promised = facts.get("Access") == "public" or facts.get("Contract") == "enforced"
-    is_end = old.kind == "model" and old.materialized != "ephemeral" and not old.children
-    # A model that only loses the column to a star has a change of its own, which is judged there.
-    return is_promised or is_end or any(each.effect != "loses" for each in reach)
+    is_end = entry.kind == "model" and entry.materialized != "ephemeral" and not entry.children
+    return is_promised or is_end or entry.withheld_children > 0
 
 
 def _still_depending(old: Dictionary, comparisons: dict[str, Comparison]) -> dict[str, Entry]:

@@ -140,7 +140,8 @@ def _documents(postings: Postings) -> Iterator[_Document]:
         ),
     ]
     for held, (id_, name, prose, tables) in zip(terms, texts, strict=True):
-        held["owner"] = {table.owner.lower() for table in tables if table.owner}
+        owners = {table.owner for table in tables if table.owner}
+        held["owner"] = {term for owner in owners for term in (owner.lower(), *words(owner))}
         parts = [name_words(name), *map(words, prose)]
         yield {
             "id": f"{id_} {prose[-1]}",  # descriptions may differ only in what isn't a word

@@ -68,12 +68,12 @@ def _change(change: Change) -> Iterator[str]:
                 _text(r.reason),
                 _code(r.owner or ""),
             )
-            for r in change.impact[:_AFFECTED_SHOWN]
+            for r in change.foremost(_AFFECTED_SHOWN)
         ]
         summary = f"<summary>Reaches {count(len(change.impact), 'node')}</summary>"
         yield from ("", f"<details{' open' * change.breaking}>{summary}", "")
         yield from _table(("Effect", "Node", "Type", "Why", "Owner"), rows)
-        yield from ("", f"And {len(rest):,} more.") if (rest := change.impact[_AFFECTED_SHOWN:]) else ()
+        yield from ("", f"And {rest:,} more.") if (rest := len(change.impact) - len(rows)) else ()
         yield from ("", "</details>")
 
 

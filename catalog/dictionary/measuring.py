@@ -1,5 +1,6 @@
 """The `coverage` look-up: the portal's counts as shares, with the columns that have drifted or go unused."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from catalog.dictionary.answers import CoverageReport, Finding, Shares
@@ -40,11 +41,13 @@ def _shares(name: str, counts: Coverage) -> Shares:
 
 
 def _unused(entry: Entry) -> Iterator[Finding]:
-    """Nothing is claimed of a table that a dashboard or a Python model reads. A test is not a use."""
+    """Nothing is claimed of a table that a dashboard or a Python model reads. A test is not a use; freshness is."""
     if entry.opaque_children or entry.withheld_children:
         return
+    for_freshness = re.findall(r"\w+", entry.details.facts.get("Load time in", "").lower())
     for column in entry.columns:
-        if column.drift != "missing" and all(use.role == "unused" for use in column.uses):
+        is_used = column.name.lower() in for_freshness or any(use.role != "unused" for use in column.uses)
+        if column.drift != "missing" and not is_used:
             yield Finding(
                 node=entry.id,
                 name=entry.name,

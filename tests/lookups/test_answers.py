@@ -4,6 +4,7 @@ import msgspec
 import pytest
 
 from catalog import Project
+from catalog.cli import answers
 from catalog.dictionary.naming import UnknownName
 from tests.lookups.asking import ask, ask_json
 
@@ -30,8 +31,6 @@ def test_the_terminal_python_and_http_agree(shop, dictionary, http, lookup, argu
 
 
 def test_every_node_and_column_can_be_printed(shop, dictionary):
-    from catalog.cli import answers
-
     names = dictionary.snapshot.names
     for id_, entry in dictionary.snapshot.items():
         assert entry.name in next(answers.table(dictionary.describe(id_), names))
@@ -135,7 +134,9 @@ def test_coverage_adds_up_and_can_fail(shop, dictionary):
     found = dictionary.coverage()
     for groups in (found.by_folder, found.by_owner):
         assert sum(each.counts.columns for each in groups) == found.overall.counts.columns
-    assert "stg_orders.is_test_order" not in {f"{each.name}.{each.column}" for each in found.unused}
+    unused = {f"{each.name}.{each.column}" for each in found.unused}
+    assert "dim_stores.city" in unused
+    assert not unused & {"stg_orders.is_test_order", "shop.orders.loaded_at"}  # a filter, and freshness
     assert [each.name for each in dictionary.coverage("path:models/staging").by_folder] == ["models/staging"]
 
     share = found.overall.tested_columns

@@ -120,6 +120,37 @@ def test_a_removal_breaks_a_child_until_that_is_mended(changes, build):
     assert told(mended) == {("orders.status", "removed", False), ("paid", "rows", False)}
 
 
+def test_a_star_carries_a_removal_to_the_end(project, tmp_path):
+    project.models(
+        a="select 1 as id, 2 as x", b="select * from {{ ref('a') }}", c="select * from {{ ref('b') }}"
+    )
+    project.api.docs_generate(build=True, target_path=tmp_path / "old")
+    project.models(a="select 1 as id").api.docs_generate()
+    first = project.api.dictionary().diff(tmp_path / "old").changes[0]
+    assert (first.title, first.breaking) == ("a.x", True)
+    assert [(each.name, each.effect) for each in first.impact] == [("b", "loses"), ("c", "loses")]
+
+
+def test_python_is_compared_without_its_layout(project, tmp_path):
+    def changed(body):
+        project.write({"models/p.py": f"def model(dbt, session):\n    {body}\n"}).api.docs_generate()
+        return told(project.api.dictionary().diff(tmp_path / "old").changes)
+
+    project.write({"models/p.py": "def model(dbt, session):\n    return session.sql('select 1')\n"})
+    project.api.docs_generate(target_path=tmp_path / "old")
+    assert changed('return session.sql( "select 1" )  # one') == set()
+    assert changed("return session.sql('select 2')") == {("p", "rewritten", False)}
+
+
+def test_unmanaged_relations_count_when_both_sides_have_them(project, tmp_path):
+    project.models(a="select 1 as id").sql("create schema raw; create table raw.t (id int, gone int)")
+    project.api.docs_generate(include_schemas="raw", target_path=tmp_path / "old")
+    project.sql("alter table raw.t drop column gone")
+    for schemas, expected in ((["raw"], {("raw.t.gone", "removed", False)}), ([], set())):
+        project.api.docs_generate(include_schemas=schemas)
+        assert told(project.api.dictionary().diff(tmp_path / "old").changes) == expected
+
+
 def test_tables_come_and_go(changes):
     found = changes({"models/log.sql": None}, fresh="select 1 as id")
     assert told(found) == {("log", "removed", True), ("fresh", "added", False)}
@@ -156,7 +187,7 @@ def test_a_pull_request_on_the_sample(shop, tmp_path, page):
     assert "Breaking: `stg_orders.is_test_order` was removed" in comment.stdout
     assert "| Fails | `fct_orders` |" in comment.stdout
     printed = ask(folder, "diff", "--state", "main")
-    assert (printed.exit_code, "weekly_trading_dashboard" in printed.stdout) == (0, True)
+    assert (printed.exit_code, "replenishment_report" in printed.stdout) == (0, True)
 
     with served(folder) as http:
         assert (

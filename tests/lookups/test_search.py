@@ -1,15 +1,14 @@
 from contextlib import suppress
-from pathlib import Path
+from itertools import pairwise
 
 import pytest
-import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from catalog import CatalogError
+from catalog.dictionary.search import words
 from tests.lookups.asking import ask, ask_json
-
-CASES = yaml.safe_load((Path(__file__).parents[1] / "portal/search_cases.yml").read_text(encoding="utf-8"))
+from tests.portal.test_search import CASES, HITS
 
 
 def titles(dictionary, query):
@@ -21,6 +20,21 @@ def test_first_hits_are_the_browsers(dictionary):
         query: [hit] for query, hit in CASES["first_hits"].items()
     }
     assert [titles(dictionary, query) for query in CASES["nothing"]] == [[]] * len(CASES["nothing"])
+
+
+def test_the_whole_ranking_is_the_browsers(dictionary, http, page):
+    page.goto(str(http.base_url))
+    vocabulary = sorted({word for entry in dictionary.selected() for word in words(entry.name)})
+    for query in [
+        *CASES["first_hits"],
+        *vocabulary,
+        *map(" ".join, pairwise(vocabulary)),
+        "order id",
+        "stg o",
+    ]:
+        ours, browsers = titles(dictionary, query)[:10], page.evaluate(HITS, query)
+        # Once it has shown every result, the browser goes on to the other tables with the same columns.
+        assert (query, browsers[: len(ours) or None]) == (query, ours)
 
 
 @pytest.fixture
@@ -53,6 +67,7 @@ def test_the_query_language(library):
         "name:revenue": {"ledger.net_revenue", "ledger.test_revenue"},
         "description:trials": {"ledger.test_revenue"},
         'owner:"Ada Park" type:model': {"ledger"},
+        "owner:park type:model": {"ledger"},
         "owner:b* type:model": {"visits"},
         "gr?ss": {"ledger.gross"},
         "net_rev*": {"ledger.net_revenue"},

@@ -89,3 +89,12 @@ def test_watch_reloads_on_a_save_and_survives_a_broken_one(project, page):
         # DuckDB would refuse a writer if the server still had the file open.
         subprocess.run([sys.executable, "-m", "catalog", "build", "--quiet"], cwd=project.folder, check=True)
     assert "_live" not in (project.folder / "target/site/index.html").read_text()
+
+
+def test_watch_follows_artifacts_in_the_target_path(project, page):
+    project.models(a="select 1 as id").api.compile()
+    with served(project.folder, "--watch", "--artifacts", "target") as http:
+        page.goto(f"{http.base_url}browse/folders.models.html")
+        project.models(newcomer="select 1 as id").api.compile()
+        expect(page.get_by_role("link", name="newcomer")).to_be_visible(timeout=20_000)
+        page.close()
