@@ -50,14 +50,8 @@ class DocsOptions(msgspec.Struct, kw_only=True, frozen=True):
 
 def make_portal(artifacts: Artifacts, options: DocsOptions, report: Report = ignore) -> None:
     """Writes `lineage.json`, the site, the look-ups' snapshot and, if asked, `static_index.html`."""
-    from catalog.lineage.project import trace_project
-
     settings = read_settings(options.settings, options.project_dir or Path())
-    lineage = trace_project(artifacts, options.target_path / "cache")
-    write(options.target_path / "lineage.json", lineage)
-    report(Event(_traced(lineage)))
-
-    dictionary = build_dictionary(artifacts, lineage, options.selected)
+    dictionary = build_dictionary(artifacts, _write_lineage(artifacts, options, report), options.selected)
     diff = _changes(dictionary, options, report)
     renderer = Renderer(dictionary, settings, options.asset_dirs, diff)
     # A project's own templates may read anything, so their pages are never taken from the last site.
@@ -75,6 +69,15 @@ def make_portal(artifacts: Artifacts, options: DocsOptions, report: Report = ign
             f"Wrote the portal to {options.site} ({count(written.files, 'file')}, {written.changed:,} changed)"
         )
     )
+
+
+def _write_lineage(artifacts: Artifacts, options: DocsOptions, report: Report) -> Lineage:
+    from catalog.lineage.project import trace_project
+
+    lineage = trace_project(artifacts, options.target_path / "cache")
+    write(options.target_path / "lineage.json", lineage)
+    report(Event(_traced(lineage)))
+    return lineage
 
 
 def _changes(dictionary: Dictionary, options: DocsOptions, report: Report) -> Diff | None:

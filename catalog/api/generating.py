@@ -36,15 +36,16 @@ def generate(
     selected = invocation.choose()
     # Templates compile while the warehouse answers.
     with invocation.runtime(selected, "read") as runtime, ThreadPoolExecutor(1) as meanwhile:
-        compilation = meanwhile.submit(invocation.compile, runtime) if compile else None
-        catalog, facts = introspect(
+        survey = meanwhile.submit(
+            introspect,
             workspace,
             manifest,
             () if empty_catalog else selected,
             include_schemas=include_schemas,
             profile_columns=profile_columns,
         )
-        compile_errors = compilation.result().errors if compilation else {}
+        compile_errors = invocation.compile(runtime).errors if compile else {}
+        catalog, facts = survey.result()
     for name, artifact in (("manifest.json", manifest), ("catalog.json", catalog), ("warehouse.json", facts)):
         invocation.write(name, artifact)
     if include_schemas:

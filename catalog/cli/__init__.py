@@ -26,6 +26,7 @@ for module in (docs, lookups, building, reading, housekeeping):
 def main() -> None:
     # A command allocates millions of long-lived objects and almost no cycles: collect rarely.
     gc.set_threshold(2_000_000, 50, 100)
+    sys.setswitchinterval(0.0005)  # a thread that the warehouse has answered shouldn't wait 5 ms for its turn
     for stream in (sys.stdout, sys.stderr):  # a name that the terminal can't show mustn't stop a run
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

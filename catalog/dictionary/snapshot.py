@@ -7,6 +7,7 @@ closed, so it can be replaced under a running server.
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,11 +16,12 @@ import msgspec
 from catalog.dictionary.answers import Diff
 from catalog.dictionary.entries import Dictionary, Entry
 from catalog.errors import CatalogError
-from catalog.files import write_atomically
+from catalog.files import replacing
 from catalog.version import __version__
 
 T = TypeVar("T")
 _encode = msgspec.msgpack.Encoder(enc_hook=str).encode
+_LENGTH_SIZE = 8  # the file is the entries one after another, the header, and the header's length
 
 
 class Origin(msgspec.Struct, kw_only=True):
@@ -53,7 +55,7 @@ class _Stored(msgspec.Struct):
     head: memoryview
     column_names: memoryview
     diff: memoryview
-    entries: dict[str, memoryview]
+    entries: dict[str, tuple[int, int]]  # where each starts and ends
 
 
 def snapshot_path(target_path: Path) -> Path:
@@ -61,8 +63,15 @@ def snapshot_path(target_path: Path) -> Path:
 
 
 def write_snapshot(path: Path, dictionary: Dictionary, origin: Origin, diff: Diff | None = None) -> None:
+    with replacing(path) as file:
+        ends = list(accumulate(file.write(_encode(entry)) for entry in dictionary.entries.values()))
+        header = _encode(_header(dictionary, origin, diff, ends))
+        file.write(header + len(header).to_bytes(_LENGTH_SIZE))
+
+
+def _header(dictionary: Dictionary, origin: Origin, diff: Diff | None, ends: list[int]) -> _Stored:
     entries = dictionary.entries.values()
-    stored = _Stored(
+    return _Stored(
         version=__version__,
         stamp=os.urandom(8).hex(),
         origin=origin,
@@ -70,9 +79,8 @@ def write_snapshot(path: Path, dictionary: Dictionary, origin: Origin, diff: Dif
         head=_packed(msgspec.structs.replace(dictionary, entries={})),
         column_names=_packed({e.id: [c.name for c in e.columns] for e in entries if not e.hidden}),
         diff=_packed(diff),
-        entries={entry.id: _packed(entry) for entry in entries},
+        entries=dict(zip(dictionary.entries, pairwise([0, *ends]), strict=True)),
     )
-    write_atomically(path, _encode(stored))
 
 
 def _packed(value: object) -> memoryview:
@@ -85,7 +93,9 @@ class Snapshot(Mapping[str, Entry]):
     def __init__(self, path: Path) -> None:
         self.path = path
         self.written_at = path.stat().st_mtime_ns
-        self._stored = self._decode(memoryview(path.read_bytes()), _Stored)
+        content = self._content = memoryview(path.read_bytes())
+        header_start = -_LENGTH_SIZE - int.from_bytes(content[-_LENGTH_SIZE:])
+        self._stored = self._decode(content[header_start:-_LENGTH_SIZE], _Stored)
         if self._stored.version != __version__:
             raise self._unreadable()
         self.stamp, self.origin = self._stored.stamp, self._stored.origin
@@ -94,7 +104,7 @@ class Snapshot(Mapping[str, Entry]):
 
     def __getitem__(self, id_: str) -> Entry:
         if (entry := self._decoded.get(id_)) is None:
-            entry = self._decoded[id_] = self._decode(self._stored.entries[id_], Entry)
+            entry = self._decoded[id_] = self._decode(self._content[slice(*self._stored.entries[id_])], Entry)
         return entry
 
     def __contains__(self, id_: object) -> bool:

@@ -24,7 +24,8 @@ def compile_selected(runtime: Runtime) -> dict[str, CatalogError]:
                 elif node.resource_type == "operation":
                     _compile_hook(runtime, node)
                 elif node.resource_type != "seed":
-                    compile_node(RunContext(runtime, node))
+                    with RunContext(runtime, node) as context:
+                        compile_node(context)
             except Unreachable:
                 raise
             except CatalogError as error:

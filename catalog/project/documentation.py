@@ -37,11 +37,11 @@ def parse_docs_blocks(parser: Parser) -> None:
 
 
 def doc_function(parser: Parser, package: str) -> Callable[..., str]:
-    docs = parser.manifest.docs
+    docs, search_order = parser.manifest.docs, (parser.workspace.root.name, package, *parser.packages)
 
     def doc(*names: str) -> str:
         *within, name = names
-        for searched in within or (parser.workspace.root.name, package, *parser.packages):
+        for searched in within or search_order:
             if block := docs.get(f"doc.{searched}.{name}"):
                 return block.block_contents
         raise CatalogError(

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.nodes import Column, Contract, Docs, GraphNode, Node
 from catalog.errors import CatalogError
@@ -69,14 +71,14 @@ class Parser:
         self, node: Node, template: Callable[[ParseContext], object], *layers: Mapping[str, Any]
     ) -> None:
         """Render a node for its edges and `config` calls, then settle its config and its place."""
-        context = ParseContext(self.scope, node)
         credentials = self.scope.warehouse.credentials
         node.database, node.schema, node.alias = credentials.database, credentials.schema, node.name
         node.config = {"materialized": None, "tags": [], "meta": {}} | dict(*layers[:1])
-        template(context)
-        self.settle(node, *layers, *context.config.layers)
-        for hook in (*node.config.get("pre-hook", ()), *node.config.get("post-hook", ())):
-            context.render(hook["sql"])
+        with ParseContext(self.scope, node) as context:
+            template(context)
+            self.settle(node, *layers, *context.config.layers)
+            for hook in (*node.config.get("pre-hook", ()), *node.config.get("post-hook", ())):
+                context.render(hook["sql"])
 
     def settle(self, node: Node, *layers: Mapping[str, Any]) -> None:
         self.configure(node, *layers)
@@ -106,22 +108,19 @@ class Parser:
 
 
 def columns_of(entries: Sequence[ColumnEntry]) -> dict[str, Column]:
-    columns = {}
-    for entry in entries:
-        meta, tags = entry.meta, as_list(entry.tags)
-        if entry.config:
-            meta = meta | (entry.config.get("meta") or {})
-            tags = list(dict.fromkeys(tags + as_list(entry.config.get("tags"))))
-        config = {"meta": meta, "tags": tags}
-        columns[entry.name] = Column(
-            entry.name,
-            entry.description,
-            meta,
-            entry.data_type,
-            entry.constraints,
-            entry.quote,
-            config,
-            tags,
-            entry.granularity,
-        )
-    return columns
+    return {entry.name: _column(entry) for entry in entries}
+
+
+# Most columns have only a description, and share this one's empty parts, which nothing changes.
+_PLAIN_COLUMN = Column("", config={"meta": {}, "tags": []})
+
+
+def _column(entry: ColumnEntry) -> Column:
+    column = replace(_PLAIN_COLUMN, name=entry.name, description=entry.description, data_type=entry.data_type)
+    if entry.meta or entry.tags or entry.config:
+        column.meta = entry.meta | (entry.config.get("meta") or {})
+        column.tags = list(dict.fromkeys(as_list(entry.tags) + as_list(entry.config.get("tags"))))
+        column.config = {"meta": column.meta, "tags": column.tags}
+    column.constraints = entry.constraints or column.constraints
+    column.quote, column.granularity = entry.quote, entry.granularity
+    return column

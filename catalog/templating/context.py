@@ -4,7 +4,7 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import msgspec
 
@@ -38,6 +38,14 @@ class Context(ABC):
         self.values: dict[str, Any] = {}
         self._functions: dict[int, Callable[..., Any]] = {}
         self.results: dict[str, StoredResult] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """What was looked up refers back to this context, which would then wait for the garbage collector."""
+        self.values.clear()
+        self._functions.clear()
 
     # Looking up names
 
