@@ -101,7 +101,7 @@ class _Worker:
 
     def run(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         assert self._process.stdin and self._process.stdout
-        self._process.stdin.write(pickle.dumps((function, items), pickle.HIGHEST_PROTOCOL))
+        pickle.dump((function, items), self._process.stdin, pickle.HIGHEST_PROTOCOL)
         self._process.stdin.flush()
         results: list[R] = pickle.load(self._process.stdout)
         return results
