@@ -91,6 +91,7 @@ def time_watch(project: Path) -> None:
     edits = {
         "a comment": "{0}\n-- {1}\n",
         "a new column": "select *, 1 as {1} from (\n{0}\n) as edited",
+        "a tag": "{{{{ config(tags=['{1}']) }}}}\n{0}",  # which has every page rendered again
     }
     with served(project, "--watch") as url, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()

@@ -22,7 +22,7 @@
       const state = await (await fetch(`/_live/state?page=${page}`)).json();
       if (state.edition !== edition) return location.reload();
       show(state.error);
-      setTimeout(check, document.hidden ? 1000 : 100);
+      setTimeout(check, document.hidden ? 1000 : 50);
     } catch {
       setTimeout(check, 2000); // the server has stopped, perhaps to start again
     }

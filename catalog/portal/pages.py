@@ -1,7 +1,7 @@
 """One short function for each kind of page."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec.structs import replace
@@ -15,32 +15,49 @@ from catalog.portal.folder import HOME
 from catalog.portal.listings import Listings, listing_path
 from catalog.portal.rendering import Renderer
 from catalog.portal.reuse import LastSite
+from catalog.portal.shards import entry_shards
 
 _FEATURED = 6
+_FIRST = 50
 
 
-def node_pages(dictionary: Dictionary, renderer: Renderer, last: LastSite) -> Iterator[SiteFile]:
-    listings = Listings(dictionary)
+def node_files(
+    dictionary: Dictionary, renderer: Renderer, last: LastSite
+) -> tuple[Iterator[SiteFile], Iterator[SiteFile]]:
+    """Each node's shard and page: those of a few nodes that changed, which somebody may be watching, and the rest."""
     outlines = [_outline(entry) for entry in dictionary.entries.values()]
     surroundings = content_key(renderer.fingerprint(), dictionary.project, dictionary.adapter, outlines)
-    for id_, entry in dictionary.entries.items():
-        key = content_key(surroundings, entry)
-        if kept := last.get(key):
-            yield from kept
-            continue
-        page = renderer.page(
-            node_path(id_),
-            "hidden_node.html" if entry.hidden else "node.html",
-            entry=entry,
-            details=entry.details,
-            folder=dictionary.folder_of(entry),
-            schema=listings.schema_of(entry),
-            query=sample_query(entry, dictionary.adapter),
-        )
-        # Rendering a page is what publishes its assets, and a metric's page quotes other nodes' columns.
-        if b"../assets/" not in page.content and not entry.reads:
-            last.put(key, [page])
-        yield page
+    keys = {id_: content_key(entry) for id_, entry in dictionary.entries.items()}
+    changed = [id_ for id_, key in keys.items() if not last.note(key)][:_FIRST]
+
+    def files(ids: Iterable[str]) -> Iterator[SiteFile]:
+        entries = [dictionary.entries[id_] for id_ in ids]
+        yield from entry_shards(entries)
+        for entry in entries:
+            key = content_key(surroundings, keys[entry.id])
+            if kept := last.get(key):
+                yield from kept
+                continue
+            page = _node_page(entry, dictionary, renderer)
+            # Rendering a page is what publishes its assets, and a metric's page quotes other nodes' columns.
+            if b"../assets/" not in page.content and not entry.reads:
+                last.put(key, [page])
+            yield page
+
+    first = set(changed)
+    return files(changed), files(id_ for id_ in keys if id_ not in first)
+
+
+def _node_page(entry: Entry, dictionary: Dictionary, renderer: Renderer) -> SiteFile:
+    return renderer.page(
+        node_path(entry.id),
+        "hidden_node.html" if entry.hidden else "node.html",
+        entry=entry,
+        details=entry.details,
+        folder=dictionary.folder_of(entry),
+        schema=Listings.schema_of(entry),
+        query=sample_query(entry, dictionary.adapter),
+    )
 
 
 def _outline(entry: Entry) -> Entry:

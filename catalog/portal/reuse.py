@@ -30,6 +30,13 @@ class LastSite:
     def put(self, key: bytes, files: Sequence[SiteFile]) -> None:
         self._cache.put(key, _digests(files))
 
+    def note(self, key: bytes) -> bool:
+        """Whether the last site noted this key too."""
+        is_known = self._cache.get(key) is not None
+        if not is_known:
+            self._cache.put(key, {})
+        return is_known
+
     def save(self) -> None:
         self._cache.save()
 

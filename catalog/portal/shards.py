@@ -1,19 +1,19 @@
 """Data that pages load on demand."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from catalog.dictionary.entries import Details, Dictionary
+from catalog.dictionary.entries import Details, Dictionary, Entry
 from catalog.portal.addresses import SiteFile, safe_name, shard
 
 
-def entry_shards(dictionary: Dictionary) -> Iterator[SiteFile]:
+def entry_shards(entries: Iterable[Entry]) -> Iterator[SiteFile]:
     """The one-hop lineage that the browser walks: `Catalog.lineage.entry(id)` loads one of these."""
-    for id_, entry in dictionary.entries.items():
+    for entry in entries:
         if entry.kind != "macro":
             walked = replace(entry, details=Details(), sql="" if entry.hidden else entry.sql)
-            yield shard(f"entries/{safe_name(id_)}", walked)
+            yield shard(f"entries/{safe_name(entry.id)}", walked)
 
 
 def old_links_shard(dictionary: Dictionary) -> SiteFile:

@@ -13,21 +13,23 @@ from catalog.portal.indexes import start_indexes
 from catalog.portal.rendering import Renderer
 from catalog.portal.reuse import LastSite
 from catalog.portal.settings import SiteSettings
-from catalog.portal.shards import entry_shards, old_links_shard
+from catalog.portal.shards import old_links_shard
 
 
 def site_files(
     dictionary: Dictionary, settings: SiteSettings, renderer: Renderer, last: LastSite
 ) -> Iterator[SiteFile]:
+    changed_nodes, other_nodes = pages.node_files(dictionary, renderer, last)
+    # Under `--watch`, a node's page reloads as soon as it is written, and then loads the graph.
+    yield from graph_files(dictionary, renderer)
+    yield from changed_nodes
     indexes = start_indexes(dictionary, last)
     # Rendered first, so that its images are among the assets, and written last, since it marks a whole site.
     home = pages.home_page(dictionary, renderer)
     yield from _static_files()
     yield from _brand_files(settings)
-    yield from entry_shards(dictionary)
     yield old_links_shard(dictionary)
-    yield from graph_files(dictionary, renderer)
-    yield from pages.node_pages(dictionary, renderer, last)
+    yield from other_nodes
     yield from pages.browse_pages(dictionary, renderer)
     yield pages.attention_page(dictionary, renderer)
     yield pages.coverage_page(dictionary, renderer)
