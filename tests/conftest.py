@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.chromium import browser, new_page, page  # noqa: F401
 from tests.sandbox import Sandbox
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -2,7 +2,6 @@ import pytest
 
 from catalog import Project, open_dictionary
 from tests.lookups.asking import served
-from tests.portal.conftest import browser, new_page, page  # noqa: F401
 from tests.sandbox import copy_of_sample
 
 

@@ -1,47 +1,12 @@
-import shutil
 from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from catalog import Project
 from catalog.api.docs import DocsOptions, make_portal
 from tests.dictionary.awkward import write_awkward
 from tests.portal.browsing import MODES, hosted
 from tests.sandbox import copy_of_sample
-
-
-@pytest.fixture(scope="session")
-def browser():
-    executable = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if executable is None:
-        pytest.skip("needs Chromium: apt-get install chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable)
-
-
-@pytest.fixture
-def new_page(browser):
-    """Opens a page with Playwright's context options. Any error in its console fails the test."""
-    errors, contexts = [], []
-
-    def open_page(**options):
-        contexts.append(browser.new_context(**{"viewport": {"width": 1360, "height": 900}, **options}))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(15_000)
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert errors == []
-
-
-@pytest.fixture
-def page(new_page):
-    return new_page()
 
 
 @pytest.fixture(params=MODES)
