@@ -7,7 +7,7 @@ from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.nodes import GraphNode, Node, Tabular
 from catalog.artifacts.reading import Artifacts
 from catalog.dictionary.checks import Checks
-from catalog.dictionary.columns import Columns, Linker, gather_columns
+from catalog.dictionary.columns import Columns, Linker, add_profile, gather_columns
 from catalog.dictionary.describing import describe_macro, describe_node
 from catalog.dictionary.entries import Dictionary, Entry
 from catalog.dictionary.health import assess
@@ -88,6 +88,9 @@ def _add_columns(
         for id_, entry in entries.items()
         if isinstance(node := nodes[id_], Tabular)
     }
+    for id_, facts in artifacts.warehouse.relations.items():
+        if facts.profile and id_ in tables:
+            add_profile(tables[id_], facts.profile)
     linker = Linker(tables)
     for id_, entry in entries.items():
         if traced := lineage.nodes.get(id_):

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from catalog.artifacts.catalog import CatalogTable
 from catalog.artifacts.lineage import ColumnRef, NodeLineage
 from catalog.artifacts.nodes import Tabular
+from catalog.artifacts.warehouse import Profile
 from catalog.dictionary.describing import storable, strings
 from catalog.dictionary.entries import Clause, Column, Entry, Role, Use
+from catalog.dictionary.wording import count
 
 _COPIES = ("passthrough", "rename")
 
@@ -67,6 +69,14 @@ def gather_columns(
         if meta := documented.meta or documented.config.get("meta"):
             column.meta = storable(meta)
     return columns
+
+
+def add_profile(columns: Columns, profile: Profile) -> None:
+    rows = count(profile.rows, "row")
+    columns.entry.details.facts["Profiled"] = f"the first {rows}" if profile.is_sample else rows
+    for name, measured in profile.columns.items():
+        if column := columns.find(name):
+            column.profile = measured
 
 
 def _add_traced(columns: Columns, lineage: NodeLineage, *, is_built: bool) -> None:

@@ -7,7 +7,7 @@ from msgspec.structs import astuple
 
 from catalog.dictionary.entries import Column, Entry, Fact
 
-TABLES = ("model", "source", "seed", "snapshot")
+TABLES = ("model", "source", "seed", "snapshot", "relation")
 
 
 class Coverage(Fact):
@@ -27,7 +27,7 @@ def coverage_of(entry: Entry) -> Coverage:
     """A documented column that doesn't exist counts as drift and as nothing else."""
     columns = [column for column in entry.columns if column.drift != "missing"]
     own = {test.id for test in entry.tests if not test.about}
-    derived = columns if entry.kind in ("model", "snapshot") else []
+    derived = columns if entry.kind in ("model", "snapshot") or entry.lineage else []
     return Coverage(
         tables=1,
         described_tables=bool(entry.description),

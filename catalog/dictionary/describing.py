@@ -48,7 +48,7 @@ def describe_node(node: GraphNode, artifacts: Artifacts, groups: dict[str, Group
         fqn=node.fqn,
         layer=layer,
         stage=stage,
-        materialized=node.materialized if node.resource_type == "model" else None,
+        materialized=node.materialized if node.resource_type in ("model", "relation") else None,
         description=node.description.strip(),
         tags=list(dict.fromkeys([*node.tags, *strings(node.config.get("tags"))])),
         synonyms=strings(meta.get("synonyms")),

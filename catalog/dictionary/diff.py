@@ -61,7 +61,7 @@ def _differences(
     # Relations that no model manages are there only when their schema was asked for.
     has_relations = all(any(e.kind == "relation" for e in side.entries.values()) for side in (old, new))
     for id_, entry in (old.entries | new.entries).items():
-        if entry.kind not in TABLES and not (entry.kind == "relation" and has_relations):
+        if entry.kind not in TABLES or (entry.kind == "relation" and not has_relations):
             continue
         if id_ in comparisons:
             yield from ((entry, difference) for difference in comparisons[id_].differences())

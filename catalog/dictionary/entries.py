@@ -11,6 +11,7 @@ from msgspec import Struct, field
 
 from catalog.artifacts.history import Outcome
 from catalog.artifacts.lineage import ColumnRef, Kind, Problem, Status, Step
+from catalog.artifacts.warehouse import ColumnProfile
 
 # A project names its layers as it likes; the stage is what a layer is for, and picks its colour.
 Stage = Literal[
@@ -54,6 +55,7 @@ class Column(Fact):
     meta: dict[str, Any] = {}
     drift: Drift | None = None
     withheld: bool = False  # some of its sources are not published
+    profile: ColumnProfile | None = None
 
 
 class Clause(Fact):

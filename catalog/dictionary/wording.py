@@ -40,6 +40,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def share(fraction: float) -> str:
+    """Only none and all are 0% and 100%."""
+    return "<1%" if 0 < fraction < 0.01 else ">99%" if 0.99 < fraction < 1 else f"{fraction:.0%}"
+
+
 def kind_name(kind: str) -> str:
     return kind.replace("_", " ")
 

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from catalog.artifacts.lineage import ColumnRef
 from catalog.dictionary.entries import Column, Entries, Entry, Test, Use
 from catalog.dictionary.health import status_of, verdict_of
-from catalog.dictionary.wording import kind_name, summarize
+from catalog.dictionary.wording import kind_name, share, summarize
 from catalog.portal.addresses import column_anchor, node_path
 from catalog.portal.prose import Prose
 
@@ -107,6 +107,9 @@ class Fragments:
             if column.keys or column.tests or column.tags or column.meta or column.drift:
                 keys = "".join(_KEYS.get(key, "") for key in column.keys)
                 about += self._notes(entry, column, tests)
+            if profile := column.profile:
+                distinct = "" if profile.distinct is None else f", {profile.distinct:,} distinct"
+                about += f'<p class="note">{text(share(profile.null_share))} null{distinct}</p>'
             origins = self._origins(column) if column.kind else ""
             uses = self._uses(column.uses) if column.uses else ""
             rows.append(

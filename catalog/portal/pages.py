@@ -79,7 +79,7 @@ def home_page(dictionary: Dictionary, renderer: Renderer) -> SiteFile:
     sizes = Counter(entry.layer for entry in listed)
     stages = {entry.layer: entry.stage for entry in listed}
     alerts = [alert for entry in listed for alert in entry.health.alerts]
-    models = [entry for entry in listed if entry.kind == "model"]
+    models = [entry for entry in listed if entry.kind == "model"] or listed
     return renderer.page(
         HOME,
         "home.html",

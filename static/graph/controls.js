@@ -29,7 +29,9 @@ Catalog.graph.makeControls = (form, project, { change, restart }) => {
     const sources = listed.filter((node) => node.kind === "source");
     return [
       ...listed.map((node) =>
-        ["model", "seed", "snapshot", "analysis"].includes(node.kind) ? node.name : `${node.kind}:${node.name}`,
+        ["model", "seed", "snapshot", "analysis", "relation"].includes(node.kind)
+          ? node.name
+          : `${node.kind}:${node.name}`,
       ),
       ...each(
         "source",
