@@ -19,10 +19,8 @@ def chain(size: int) -> Files:
         f"models/m{n}.sql": f"{config} select id + 1 as id from {{{{ ref('m{n - 1}') }}}}"
         for n in range(1, size)
     }
-    tests = "".join(
-        f"- {{name: m{n}, columns: [{{name: id, tests: [{{relationships: {{to: ref('m0'), field: id, severity: warn}}}}]}}]}}\n"
-        for n in range(1, size)
-    )
+    test = "{relationships: {to: ref('m0'), field: id, severity: warn}}"
+    tests = "".join(f"- {{name: m{n}, columns: [{{name: id, tests: [{test}]}}]}}\n" for n in range(1, size))
     return files | {"models/m0.sql": "select 1 as id", "models/p.yml": f"models:\n{tests}"}
 
 
