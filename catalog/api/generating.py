@@ -1,7 +1,8 @@
 """`docs generate` on a project: the first half's artifacts, handed to the second."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from catalog.api.docs import DocsOptions, make_portal
@@ -14,10 +15,11 @@ from catalog.dictionary.wording import count
 from catalog.engine.choosing import is_narrowed
 from catalog.engine.introspection import introspect
 from catalog.events import Event
+from catalog.project.workspace import Workspace
 
 
 def generate(
-    invocation: Invocation,
+    workspace: Workspace,
     *,
     build: bool,
     compile: bool,
@@ -27,13 +29,14 @@ def generate(
     static: bool,
     site_dir: Path | None,
 ) -> Docs:
-    workspace, manifest = invocation.workspace, invocation.manifest
+    with _connecting_meanwhile(workspace) if not (build or empty_catalog) else nullcontext():
+        invocation = Invocation(workspace)
+        manifest, selected = invocation.manifest, invocation.choose()
     run = invocation.run("build") if build else None
     if run and run.interrupted:
         raise KeyboardInterrupt
     if run:
         invocation.check_freshness(standalone=False)
-    selected = invocation.choose()
     # Templates compile while the warehouse answers.
     with invocation.runtime(selected, "read") as runtime, ThreadPoolExecutor(1) as meanwhile:
         survey = meanwhile.submit(
@@ -70,3 +73,20 @@ def generate(
     )
     make_portal(artifacts, options, invocation.report)
     return Docs(options.site, [*compile_errors.values(), *(catalog.errors or ())], run)
+
+
+@contextmanager
+def _connecting_meanwhile(workspace: Workspace) -> Iterator[None]:
+    """Opening a large DuckDB file takes a third as long as the parse. A failure shows at the first query."""
+    warehouse = workspace.warehouse
+    if not warehouse.in_process:
+        yield
+        return
+    warehouse.access, warehouse.report = "read", workspace.report
+    try:
+        with ThreadPoolExecutor(1) as meanwhile:
+            meanwhile.submit(lambda: warehouse.connection)
+            yield
+    except BaseException:
+        warehouse.close()
+        raise

@@ -19,11 +19,10 @@ from catalog.engine.ordering import build_order
 from catalog.engine.outcomes import summarize
 from catalog.engine.run import run_selected
 from catalog.engine.runtime import Runtime
-from catalog.events import Event, Report
-from catalog.flags import Flags
+from catalog.events import Event
 from catalog.graph.dag import Dag
 from catalog.project.loader import load_project
-from catalog.project.workspace import open_workspace
+from catalog.project.workspace import Workspace
 from catalog.warehouses.session import Access
 
 # The kinds of node that each command runs.
@@ -38,18 +37,15 @@ RUNS = {
 
 
 class Invocation:
-    def __init__(self, flags: Flags, report: Report) -> None:
-        self.workspace = open_workspace(flags, report)
-        self.flags, self.report = self.workspace.flags, report
-        self.state = open_state(self.workspace, flags.state)
-        self.project = load_project(self.workspace)
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.flags, self.report = workspace, workspace.flags, workspace.report
+        self.state = open_state(workspace, self.flags.state)
+        with workspace.warehouse.withheld():
+            self.project = load_project(workspace)
         self.manifest = self.project.manifest
         counts = Counter(node.resource_type for node in self.manifest.graph_nodes().values())
-        report(
-            Event(
-                f"Found {', '.join(_counted(number, kind) for kind, number in counts.items()) or 'nothing'}"
-            )
-        )
+        found = ", ".join(_counted(number, kind) for kind, number in counts.items())
+        self.report(Event(f"Found {found or 'nothing'}"))
 
     def choose(self, kinds: Collection[str] | None = None) -> set[str]:
         return choose(self.project, self.state, kinds)

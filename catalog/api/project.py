@@ -160,7 +160,7 @@ class Project:
         given = self._flags("build" if build else "generate", flags)
         with project_or_stand_in(given) if include_schemas else nullcontext(given) as located:
             return generate(
-                Invocation(located, self._report),
+                open_workspace(located, self._report),
                 build=build,
                 compile=compile,
                 empty_catalog=empty_catalog,
@@ -212,7 +212,7 @@ class Project:
         return self._invoke(command, flags).run(command)
 
     def _invoke(self, command: str, flags: dict[str, Any]) -> Invocation:
-        return Invocation(self._flags(command, flags), self._report)
+        return Invocation(open_workspace(self._flags(command, flags), self._report))
 
     def _flags(self, command: str, flags: dict[str, Any]) -> Flags:
         given = {}

@@ -28,6 +28,8 @@ class Runner(ExitStack):
     def __enter__(self) -> Self:
         self.callback(self._cache.save)
         self.enter_context(_collector_paused())
+        gc.freeze()  # or collecting the first model's tree would scan the whole manifest too
+        self.callback(gc.unfreeze)
         return self
 
     def run(self, jobs: list[Job]) -> list[Outcome]:

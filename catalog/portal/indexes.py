@@ -1,5 +1,6 @@
 """The files that list every column: the search index and the CSV. A large project's are made on another core."""
 
+import hashlib
 from collections.abc import Callable
 
 import msgspec
@@ -14,16 +15,18 @@ from catalog.portal.reuse import LastSite
 from catalog.portal.search_index import search_shards
 
 _COLUMNS_PER_PROCESS = 10_000  # what repays starting one
+_encode = msgspec.msgpack.Encoder(enc_hook=str).encode
 
 
 def start_indexes(dictionary: Dictionary, last: LastSite) -> Callable[[], list[SiteFile]]:
     """Gives a function that waits for them."""
-    entries = {id_: _without_code(entry) for id_, entry in dictionary.entries.items()}
-    encoded = msgspec.msgpack.encode(replace(dictionary, entries=entries, generated_at=""), enc_hook=str)
-    key = content_key(encoded)
+    entries = dictionary.entries.values()
+    head = replace(dictionary, entries={}, generated_at="")
+    encoded = [_encode(head), *(_encode(_as_listed(entry)) for entry in entries)]
+    key = content_key([hashlib.sha256(part).digest() for part in encoded])
     if kept := last.get(key):
         return lambda: kept
-    pool = Pool(sum(len(entry.columns) for entry in entries.values()) // _COLUMNS_PER_PROCESS, at_most=2)
+    pool = Pool(sum(len(entry.columns) for entry in entries) // _COLUMNS_PER_PROCESS, at_most=2)
     wait = pool.start(_index_files, encoded)
 
     def finish() -> list[SiteFile]:
@@ -35,14 +38,16 @@ def start_indexes(dictionary: Dictionary, last: LastSite) -> Callable[[], list[S
     return finish
 
 
-def _without_code(entry: Entry) -> Entry:
+def _as_listed(entry: Entry) -> Entry:
     """So that an edit which adds or renames no column leaves the indexes as they are."""
-    columns = [replace(column, steps=[]) if column.steps else column for column in entry.columns]
+    columns = [replace(column, steps=[], uses=[]) for column in entry.columns]
     health = Health(entry.health.status)
     return replace(entry, sql="", details=Details(), clauses=[], problems=[], columns=columns, health=health)
 
 
-def _index_files(encoded: bytes) -> list[SiteFile]:
-    dictionary = msgspec.msgpack.decode(encoded, type=Dictionary)
+def _index_files(encoded: list[bytes]) -> list[SiteFile]:
+    dictionary = msgspec.msgpack.decode(encoded[0], type=Dictionary)
+    entries = map(msgspec.msgpack.Decoder(Entry).decode, encoded[1:])
+    dictionary.entries = {entry.id: entry for entry in entries}
     table = SiteFile("dictionary.csv", dictionary_csv(dictionary.entries, dictionary.listed()))
     return [*search_shards(dictionary), table]
