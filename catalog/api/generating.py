@@ -49,8 +49,10 @@ def generate(
         )
         compile_errors = invocation.compile(runtime).errors if compile else {}
         catalog, facts = survey.result()
-    for name, artifact in (("manifest.json", manifest), ("catalog.json", catalog), ("warehouse.json", facts)):
-        invocation.write(name, artifact)
+        meanwhile.submit(workspace.warehouse.close)  # a large DuckDB file is slow to close, too
+        invocation.write("manifest.json", manifest)
+        invocation.write("catalog.json", catalog)
+        invocation.write("warehouse.json", facts)
     if include_schemas:
         invocation.report(Event(f"Found {count(len(facts.unmanaged), 'relation')} that no model manages"))
     for error in catalog.errors or ():

@@ -16,6 +16,10 @@ class SiteFile(NamedTuple):
     content: bytes
 
 
+class KeptFile(SiteFile):
+    """One that was just read from the site's folder, so it needn't be compared with what is there."""
+
+
 def safe_name(name: str) -> str:
     """A name that is the same as a file and in a URL: other bytes become `~` and two hex digits."""
     safe = _UNSAFE.sub(lambda match: "~" + match[0].encode().hex("~"), name)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from catalog.errors import CatalogError
 from catalog.files import write_atomically
-from catalog.portal.addresses import SiteFile
+from catalog.portal.addresses import KeptFile, SiteFile
 
 LEDGER = ".catalog-site"
 HOME = "index.html"
@@ -54,12 +54,13 @@ def _write(folder: Path, files: Iterable[SiteFile]) -> Written:
     changed = 0
     # A path is entered before its file is made, so that an interrupted run leaves nothing unaccounted for.
     with (folder / LEDGER).open("ab", buffering=0) as ledger:
-        for path, content in files:
-            target = folder / path
+        for file in files:
+            path, content = file
             current.add(path)
             if path in earlier:
-                changed += _replace(target, content)
+                changed += not isinstance(file, KeptFile) and _replace(folder / path, content)
                 continue
+            target = folder / path
             _refuse_if_taken(target)
             ledger.write(f"{path}\n".encode())
             if (parent := path.rpartition("/")[0]) not in folders:

@@ -31,18 +31,17 @@ def node_files(
     changed = [id_ for id_, key in keys.items() if not last.note(key)][:_FIRST]
 
     def files(ids: Iterable[str]) -> Iterator[SiteFile]:
-        entries = [dictionary.entries[id_] for id_ in ids]
-        yield from entry_shards(entries)
-        for entry in entries:
+        for entry in map(dictionary.entries.__getitem__, ids):
             key = content_key(surroundings, keys[entry.id])
             if kept := last.get(key):
                 yield from kept
                 continue
             page = _node_page(entry, dictionary, renderer)
+            made = [*entry_shards([entry]), page]
             # Rendering a page is what publishes its assets, and a metric's page quotes other nodes' columns.
             if b"../assets/" not in page.content and not entry.reads:
-                last.put(key, [page])
-            yield page
+                last.put(key, made)
+            yield from made
 
     first = set(changed)
     return files(changed), files(id_ for id_ in keys if id_ not in first)

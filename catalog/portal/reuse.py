@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from catalog.cache import Cache
-from catalog.portal.addresses import SiteFile
+from catalog.portal.addresses import KeptFile, SiteFile
 
 
 class LastSite:
@@ -18,8 +18,8 @@ class LastSite:
     def get(self, key: bytes) -> list[SiteFile] | None:
         digests = self._cache.get(key)
         try:
-            found = [
-                SiteFile(path, (self._folder / path).read_bytes())
+            found: list[SiteFile] = [
+                KeptFile(path, (self._folder / path).read_bytes())
                 for path in digests or ()
                 if ".." not in path
             ]

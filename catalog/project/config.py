@@ -78,16 +78,17 @@ class ConfigLayers:
         self, kind: str, package: Package, fqn: Sequence[str], *own: Mapping[str, Any]
     ) -> tuple[Config, Config]:
         """A node's config, and its settings as they were written. `own` are its own layers, weakest first."""
-        outer = (
-            [] if package is self._root else [self._root]
-        )  # the root project has the last word on a package
+        written = self._around(package, "written", kind, fqn, own)
+        settings = {_key(key): value for layer in written for key, value in layer.items()}
+        return _checked(merge(_DEFAULTS[kind], self._around(package, "rendered", kind, fqn, own))), settings
 
-        def layers(tree: str) -> list[Mapping[str, Any]]:
-            found = [list(_along(getattr(each, tree), kind, fqn)) for each in (package, *outer)]
-            return [*found[0], *own, *(found[1] if outer else ())]
-
-        written = {_key(key): value for layer in layers("written") for key, value in layer.items()}
-        return _checked(merge(_DEFAULTS[kind], layers("rendered"))), written
+    def _around(
+        self, package: Package, tree: str, kind: str, fqn: Sequence[str], own: Sequence[Mapping[str, Any]]
+    ) -> list[Mapping[str, Any]]:
+        layers = [*_along(getattr(package, tree), kind, fqn), *own]
+        if package is not self._root:  # the root project has the last word on a package
+            layers += _along(getattr(self._root, tree), kind, fqn)
+        return layers
 
 
 def _along(project: Mapping[str, Any], kind: str, fqn: Sequence[str]) -> Iterable[Config]:

@@ -78,7 +78,7 @@ def test_renamed_columns_an_open_end_composite_keys_and_a_new_column(project):
 
 def test_a_repeated_key_is_refused_before_it_can_double_history(project):
     snapshot(project, "1,a,1")
-    with pytest.raises(AssertionError, match="several rows have 1"):
+    with pytest.raises(AssertionError, match="several rows have .?'1"):
         snapshot(project, "1,b,2 1,c,3")
     assert versions(project) == "1,a,-"
 

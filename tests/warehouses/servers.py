@@ -72,7 +72,7 @@ def seekdb():
     """
     pymysql = pytest.importorskip("pymysql", reason="needs the driver: pip install pymysql")
     if not (package := importlib.util.find_spec("pylibseekdb")):
-        pytest.skip("needs OceanBase's seekdb: pip install pylibseekdb")
+        pytest.skip("needs OceanBase's seekdb: uv sync --group servers")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "run").mkdir()
         # Embedded, it listens on no port, and stops by itself once no client holds this lock.

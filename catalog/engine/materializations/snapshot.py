@@ -134,7 +134,7 @@ class _History:
         repeated = f"select {keys} from {self._keyed(rows, NEW, '1 = 1')} group by {keys} having count(*) > 1"
         if found := self.warehouse.query(self.statements.limited(repeated, 1)).rows:
             raise CatalogError(
-                f"the unique_key isn't unique: several rows have {', '.join(map(str, found[0]))}"
+                f"the unique_key isn't unique: several rows have '{', '.join(map(str, found[0]))}'"
             )
 
     def _check_is_snapshot(self, target: Relation) -> None:
