@@ -41,8 +41,8 @@ def _is_made_by_code(node: Node) -> bool:
 def _why_unavailable(node: Node, artifacts: Artifacts) -> str | None:
     if node.language != "sql":
         return f"it is written in {node.language.capitalize()}, not SQL"
-    if node.unique_id in artifacts.compile_errors:
-        return "it did not compile"
+    if error := artifacts.compile_errors.get(node.unique_id):
+        return f"it did not compile: {error}"
     if not node.compiled_code and node.resource_type == "relation":
         return "its definition couldn't be read from the warehouse"
     if not node.compiled_code:
