@@ -5,10 +5,12 @@ from typing import Any
 
 import jinja2
 from jinja2 import nodes
+from jinja2.compiler import CodeGenerator
 from jinja2.nativetypes import NativeCodeGenerator
 from jinja2.sandbox import SandboxedEnvironment
 
 from catalog.errors import CatalogError
+from catalog.templating.shapes import CONSTANTS
 
 
 class AbsorbingUndefined(jinja2.ChainableUndefined):
@@ -18,7 +20,19 @@ class AbsorbingUndefined(jinja2.ChainableUndefined):
         return self
 
 
-class _ValueGenerator(NativeCodeGenerator):
+class _Generator(CodeGenerator):
+    def visit_Getitem(self, node: nodes.Getitem, frame: Any) -> None:
+        """A shape has hundreds of constants, and Python is slow to compile Jinja's general code for each."""
+        match node:
+            case nodes.Getitem(node=nodes.Name(name=name), arg=nodes.Const(value=int(index))) if (
+                name == CONSTANTS
+            ):
+                self.write(f"context.constants[{index}]")
+            case _:
+                super().visit_Getitem(node, frame)
+
+
+class _ValueGenerator(_Generator, NativeCodeGenerator):
     def _output_child_to_const(self, node: nodes.Expr, frame: Any, finalize: Any) -> Any:
         if not isinstance(node, nodes.TemplateData):
             raise nodes.Impossible  # folding a constant would turn it into text
@@ -55,8 +69,7 @@ def _environment(*, native: bool = False, absorbing: bool = False) -> jinja2.Env
     # In SQL everything ends up as text, so dbt's conversions do nothing there.
     environment.filters.update(conversions if native else dict.fromkeys(conversions, lambda value: value))
     environment.filters["is_list"] = lambda value: isinstance(value, list)
-    if native:
-        environment.code_generator_class = _ValueGenerator
+    environment.code_generator_class = _ValueGenerator if native else _Generator
     return environment
 
 

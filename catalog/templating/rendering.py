@@ -13,7 +13,7 @@ from jinja2.utils import missing
 from catalog.errors import CatalogError
 from catalog.redaction import scrub
 from catalog.templating.environment import ENVIRONMENTS
-from catalog.templating.shapes import CONSTANTS, Shape, has_jinja, shape_of
+from catalog.templating.shapes import Shape, has_jinja, shape_of
 
 MISSING: Any = missing
 # A name's value, or MISSING.
@@ -34,8 +34,7 @@ class _LazyContext(JinjaContext):
 
     def __init__(self, environment: jinja2.Environment, lookup: Lookup, constants: list[str]) -> None:
         super().__init__(environment, environment.globals, None, {})
-        self.lookup = lookup
-        self.vars[CONSTANTS] = constants
+        self.lookup, self.constants = lookup, constants
 
     def resolve_or_missing(self, key: str) -> Any:
         if key in self.vars:
