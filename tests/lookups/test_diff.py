@@ -198,6 +198,7 @@ def test_a_pull_request_on_the_sample(shop, tmp_path, page):
         expect(page.get_by_role("article").first).to_contain_text("stg_orders.is_test_order was removed")
         page.get_by_role("link", name="fct_orders", exact=True).first.click()
         expect(page.get_by_role("heading", level=1)).to_have_text("fct_orders")
+        page.close()  # what it is still loading would fail once the server stops
 
     Project(folder).docs_generate()
     assert "changes.html" not in (folder / "target/site/nodes/model.retail.dim_dates.html").read_text()
