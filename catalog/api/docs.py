@@ -13,7 +13,6 @@ from catalog.artifacts.reading import Artifacts
 from catalog.artifacts.writing import write
 from catalog.dictionary.answers import Diff
 from catalog.dictionary.building import build_dictionary
-from catalog.dictionary.discretion import discreet
 from catalog.dictionary.entries import Dictionary
 from catalog.dictionary.origins import origin_of_site
 from catalog.dictionary.snapshot import snapshot_path, write_snapshot
@@ -75,7 +74,7 @@ def make_portal(artifacts: Artifacts, options: DocsOptions, report: Report = ign
 def _write_lineage(artifacts: Artifacts, options: DocsOptions, report: Report) -> Lineage:
     from catalog.lineage.project import trace_project
 
-    lineage = trace_project(discreet(artifacts), options.target_path / "cache")  # its problems quote errors
+    lineage = trace_project(artifacts, options.target_path / "cache")
     write(options.target_path / "lineage.json", lineage)
     report(Event(_traced(lineage)))
     return lineage

@@ -11,6 +11,7 @@ from catalog.api.invocation import Invocation
 from catalog.api.results import Docs
 from catalog.artifacts.reading import Artifacts
 from catalog.artifacts.unmanaged import with_unmanaged
+from catalog.dictionary.discretion import without_folders
 from catalog.dictionary.wording import count
 from catalog.engine.choosing import is_narrowed
 from catalog.engine.introspection import introspect
@@ -61,7 +62,11 @@ def generate(
     outcomes = recall(workspace, manifest)
     manifest, catalog = with_unmanaged(manifest, catalog, facts)
     artifacts = Artifacts(
-        manifest=manifest, catalog=catalog, warehouse=facts, outcomes=outcomes, compile_errors=compile_errors
+        manifest=manifest,
+        catalog=catalog,
+        warehouse=facts,
+        outcomes=outcomes,
+        compile_errors={id_: without_folders(error) for id_, error in compile_errors.items()},
     )
     options = DocsOptions(
         target_path=workspace.target_path,

@@ -28,7 +28,7 @@ class Artifacts(Record, kw_only=True):
     catalog: Catalog = msgspec.field(default_factory=Catalog)
     warehouse: WarehouseFacts = msgspec.field(default_factory=WarehouseFacts)
     outcomes: Outcomes = {}
-    compile_errors: dict[str, str] = {}  # by unique id
+    compile_errors: dict[str, str] = {}  # by unique id, as they are to be published
 
 
 def read_artifacts(folder: Path) -> Artifacts:

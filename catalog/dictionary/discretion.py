@@ -19,13 +19,17 @@ def discreet(artifacts: Artifacts) -> Artifacts:
     for id_, outcome in artifacts.outcomes.items():
         if outcome.message and outcome.status in ("error", "runtime error", "partial success"):
             outcomes[id_] = replace(outcome, message=_without_values(outcome.message, nodes.get(id_)))
-    errors = {id_: _ABSOLUTE_PATH.sub("", error) for id_, error in artifacts.compile_errors.items()}
-    return replace(artifacts, outcomes=outcomes, compile_errors=errors)
+    return replace(artifacts, outcomes=outcomes)
+
+
+def without_folders(message: str) -> str:
+    """An absolute path keeps only its file's name."""
+    return _ABSOLUTE_PATH.sub("", message)
 
 
 def _without_values(message: str, node: Node | None) -> str:
     """Its first line of substance, keeping only the quotations and numbers that the node's own code has."""
-    lines = [line.strip() for line in _ABSOLUTE_PATH.sub("", message).splitlines() if line.strip()] or [""]
+    lines = [line.strip() for line in without_folders(message).splitlines() if line.strip()] or [""]
     # dbt's first line only says where; Python's cause comes last.
     line = lines[-1] if "Traceback" in lines[0] else lines[" Error in " in lines[0] and len(lines) > 1]
     place = match[0] if (match := _PLACE.match(lines[0])) else ""
