@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from catalog.cache import content_key
 from catalog.dictionary.coverage import TABLES, coverage_of, drifted, grouped, owner_of, total
-from catalog.dictionary.entries import Details, Dictionary, Entry, Health
+from catalog.dictionary.entries import Alert, Details, Dictionary, Entry, Health
 from catalog.dictionary.query import sample_query
 from catalog.portal.addresses import SiteFile, node_path
 from catalog.portal.folder import HOME
@@ -77,7 +77,6 @@ def home_page(dictionary: Dictionary, renderer: Renderer) -> SiteFile:
     listed = [entry for entry in dictionary.listed() if entry.kind != "macro"]
     sizes = Counter(entry.layer for entry in listed)
     stages = {entry.layer: entry.stage for entry in listed}
-    alerts = [alert for entry in listed for alert in entry.health.alerts]
     models = [entry for entry in listed if entry.kind == "model"] or listed
     return renderer.page(
         HOME,
@@ -85,16 +84,19 @@ def home_page(dictionary: Dictionary, renderer: Renderer) -> SiteFile:
         layers=[(layer, stages[layer], sizes[layer]) for layer in dictionary.layers if sizes[layer]],
         kinds=Counter(entry.kind for entry in listed),
         columns=sum(len(entry.columns) for entry in listed),
-        alerts=sorted(alerts, key=lambda alert: alert.level),
+        alerts=_alerts(listed),
         statuses=Counter(entry.health.status for entry in listed if entry.health.summary),
         featured=sorted(models, key=lambda e: (e.stage != "marts", -len(e.children), e.name))[:_FEATURED],
     )
 
 
 def attention_page(dictionary: Dictionary, renderer: Renderer) -> SiteFile:
-    alerts = [alert for entry in dictionary.listed() for alert in entry.health.alerts]
-    return renderer.page(
-        "attention.html", "attention.html", alerts=sorted(alerts, key=lambda alert: alert.level)
+    return renderer.page("attention.html", "attention.html", alerts=_alerts(dictionary.listed()))
+
+
+def _alerts(entries: Iterable[Entry]) -> list[Alert]:
+    return sorted(
+        (alert for entry in entries for alert in entry.health.alerts), key=lambda alert: alert.level
     )
 
 
