@@ -1,0 +1,31 @@
+"""How large an input may be. Each is far above real use, and past it the refusal is quick and names it."""
+
+MIB = 1 << 20
+
+# Files
+PROJECT_FILE_BYTES = 32 * MIB  # SQL, Python, YAML or Markdown
+SEED_BYTES = 512 * MIB
+ARTIFACT_BYTES = 2048 * MIB
+ARCHIVE_BYTES = 1024 * MIB  # of a package, as downloaded and as unpacked
+ARCHIVE_MEMBERS = 100_000
+
+# YAML once its aliases are expanded, and JSON
+YAML_VALUES = 2_000_000
+YAML_CHARACTERS = 64_000_000
+DATA_DEPTH = 100
+
+# Templates
+TEMPLATE_VALUE_SIZE = 32_000_000  # characters or items, so also the longest SQL that a template can send
+TEMPLATE_NUMBER_DIGITS = 4_000
+TEMPLATE_LOOP_STEPS = 10_000_000  # of one file or macro, for one node
+MACRO_DEPTH = 150
+
+# The SQL that lineage reads
+LINEAGE_SQL_CHARACTERS = 4_000_000
+LINEAGE_SQL_DEPTH = 150  # the compiled parser recurses on the C stack, where an overflow ends the process
+LINEAGE_COLUMNS = 50_000  # stars over self-joins can double them at every CTE
+
+# Queries
+SELECTOR_TERMS = 20_000  # once the selectors that it names are expanded
+SELECTOR_DEPTH = 100
+SEARCH_CHARACTERS = 1_000
