@@ -29,12 +29,14 @@ def materialize(context: RunContext) -> None:
         raise CatalogError(f"the materialization '{name}' is for {' and '.join(languages)} models only")
     if node.is_refable:
         warehouse.check_name(node)
-    if node.resource_type != "seed":
-        compile_node(context)
-        node.compiled_path = context.runtime.write_code("compiled", node, node.compiled_code or "")
-    with explaining_errors(context.scope.shown_path(node)):
-        built = context.bind(macro)()
-    warehouse.commit()
+        warehouse.recover(context.this)  # before `is_incremental` looks for it
+    with warehouse.configured(node.config):
+        if node.resource_type != "seed":
+            compile_node(context)
+            node.compiled_path = context.runtime.write_code("compiled", node, node.compiled_code or "")
+        with explaining_errors(context.scope.shown_path(node)):
+            built = context.bind(macro)()
+        warehouse.commit()
     for relation in built.get("relations", ()) if isinstance(built, Mapping) else ():
         warehouse.relations.add(relation if relation.type else relation.incorporate(type="table"))
 

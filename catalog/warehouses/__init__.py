@@ -16,6 +16,11 @@ BUILT_IN = {
     "oracle": "catalog.warehouses.oracle:Oracle",
     "obmysql": "catalog.warehouses.oceanbase:OceanBase",
     "oceanbase_mysql": "catalog.warehouses.oceanbase:OceanBase",
+    "spark": "catalog.warehouses.spark:Spark",
+    "trino": "catalog.warehouses.trino:Trino",
+    "athena": "catalog.warehouses.athena:Athena",
+    "snowflake": "catalog.warehouses.snowflake:Snowflake",
+    "bigquery": "catalog.warehouses.bigquery:BigQuery",
 }
 
 

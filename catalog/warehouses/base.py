@@ -1,7 +1,8 @@
 """What every warehouse can do."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +13,16 @@ from catalog.warehouses import frames
 from catalog.warehouses.available import available
 from catalog.warehouses.column import Column
 from catalog.warehouses.described import Description
-from catalog.warehouses.naming import Naming
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.relation_cache import RelationCache
+from catalog.warehouses.replacing import Replacing
 from catalog.warehouses.results import Response, Result
+from catalog.warehouses.row_changes import RowChange
 from catalog.warehouses.seeds import Seed, SeedColumn
-from catalog.warehouses.session import Session
 from catalog.warehouses.statements import Config, Script
 
 
-class Warehouse(Naming, Session):
+class Warehouse(Replacing):
     def __init__(self, output: Mapping[str, Any], project_dir: Path, quoting: Mapping[str, bool]) -> None:
         super().__init__()
         keys = {
@@ -75,6 +76,11 @@ class Warehouse(Naming, Session):
         return [str(value) for value in values if isinstance(value, str | int)]
 
     # Running a project's own SQL
+
+    @contextmanager
+    def configured(self, config: Config) -> Iterator[None]:
+        """While a node is built on this thread: for configs that are settings of the session."""
+        yield
 
     def run(
         self,
@@ -156,51 +162,36 @@ class Warehouse(Naming, Session):
         self.run(self.statements.drop_schema(relation.without_identifier()))
 
     @available.parse_none
-    def drop_relation(self, relation: Relation) -> None:
-        self.query(self.statements.drop(relation))
-        self.relations.remove(relation)
-
-    @available.parse_none
     def truncate_relation(self, relation: Relation) -> None:
         self.query(self.statements.truncate(relation))
-
-    @available.parse_none
-    def rename_relation(self, from_relation: Relation, to_relation: Relation) -> None:
-        self.query(self.statements.rename(from_relation, to_relation))
-        self.relations.remove(from_relation)
-        self.relations.add(to_relation.incorporate(type=from_relation.type))
-
-    def replace_relation(self, existing: Relation, built: Relation, target: Relation) -> None:
-        """Put `built` in the place of `existing`, which a rollback brings back."""
-        self.set_aside(existing)
-        self.rename_relation(built, target)
-
-    def set_aside(self, existing: Relation) -> None:
-        """Free its name. If it can be renamed, it is only dropped once the node has succeeded."""
-        if existing.type not in self.renamable:
-            self.drop_relation(existing)
-            return
-        self.rename_relation(existing, self.reserve_backup(existing))
-
-    def reserve_backup(self, existing: Relation) -> Relation:
-        backup = self.backup_of(existing)
-        if stale := self.relations.get(backup):
-            self.drop_relation(stale)
-        self.after("commit", lambda: self.drop_relation(backup))
-        if not self.transactional_ddl:
-            self.after("rollback", lambda: self._restore(backup, existing))
-        return backup
-
-    def _restore(self, backup: Relation, original: Relation) -> None:
-        self.relations.forget()
-        if self.relations.get(backup):
-            if replacement := self.relations.get(original):
-                self.drop_relation(replacement)
-            self.rename_relation(backup, original)
 
     def alter(self, relation: Relation, sql: str) -> None:
         """Run a statement that drops or retypes some of its columns."""
         self.query(sql)
+
+    def change_columns(
+        self, table: Relation, dropped: Sequence[Column], retyped: Sequence[Column], config: Config
+    ) -> None:
+        """Drop some columns and give others their new types, by rewriting the table if nothing less will do."""
+        if (dropped and not self.can_alter(table, "drop")) or (
+            retyped and not self.can_alter(table, "retype")
+        ):
+            gone = {self.column_key(column.name) for column in dropped}
+            casts = {
+                self.column_key(c.name): f"{self.expressions.cast(c.quoted, c.data_type)} as "
+                for c in retyped
+            }
+            items = [
+                casts.get(key, "") + column.quoted
+                for column in self.get_columns_in_relation(table)
+                if (key := self.column_key(column.name)) not in gone
+            ]
+            self.rewrite(table, f"select {', '.join(items)} from {table}", config)
+            return
+        for column in dropped:
+            self.alter(table, self.statements.drop_column(table, column.quoted))
+        for column in retyped:
+            self.alter(table, self.statements.retype_column(table, column.quoted, column.data_type))
 
     def reconfigure(self, table: Relation, config: Config) -> None:
         """Bring a table that is being added to in line with its model's config."""
@@ -230,17 +221,44 @@ class Warehouse(Naming, Session):
         ]
 
     @available.parse_none
-    def expand_target_column_types(self, from_relation: Relation, to_relation: Relation) -> None:
+    def expand_target_column_types(
+        self, from_relation: Relation, to_relation: Relation, config: Config | None = None
+    ) -> None:
         wanted = {column.name: column for column in self.get_columns_in_relation(from_relation)}
-        for column in self.get_columns_in_relation(to_relation):
-            if column.name in wanted and column.can_expand_to(wanted[column.name]):
-                wider = wanted[column.name].data_type
-                self.alter(to_relation, self.statements.widen_column(to_relation, column.quoted, wider))
+        wider = [
+            wanted[column.name]
+            for column in self.get_columns_in_relation(to_relation)
+            if column.name in wanted and column.can_expand_to(wanted[column.name])
+        ]
+        if wider and not self.can_alter(to_relation, "widen"):
+            self.change_columns(to_relation, [], wider, config or {})
+            return
+        for column in wider:
+            self.alter(
+                to_relation, self.statements.widen_column(to_relation, column.quoted, column.data_type)
+            )
 
     def comment_on_columns(self, relation: Relation, comments: Mapping[str, str], config: Config) -> None:
         """`comments` are by quoted name."""
         for column, comment in comments.items():
             self.query(self.statements.comment_on_column(relation, column, comment))
+
+    # Changing rows
+
+    def atomically(self, change: RowChange) -> str:
+        """The SQL for a change to a table that `is_mutable`."""
+        return change.in_steps() if self.has_transactions else change.as_merge()
+
+    def rewrite_rows(self, change: RowChange) -> Result:
+        """Make a change to any other table."""
+        columns = [column.quoted for column in self.get_columns_in_relation(change.target)]
+        return self.rewrite(change.target, change.as_query(columns), change.config)
+
+    def insert_overwrite(
+        self, target: Relation, source: Relation, columns: Sequence[Column], config: Config
+    ) -> str:
+        """The SQL that replaces the partitions that `source` has rows for, or the whole table if it has none."""
+        return f"insert overwrite {target} select {', '.join(c.quoted for c in columns)} from {source}"
 
     # Loading data
 
@@ -248,6 +266,11 @@ class Warehouse(Naming, Session):
         return self.seed_types[column.type].format(column)
 
     def load_seed(self, relation: Relation, columns: Sequence[str], seed: Seed) -> None:
+        if not self.binding:
+            stored = self.get_columns_in_relation(relation)
+            for values in seed.literals(self.statements.text, self.seed_statement_bytes):
+                self.query(self.statements.insert_texts(relation, stored, values))
+            return
         rows, size = seed.typed().rows, max(1, 10_000 // len(columns))
         slots = f"({', '.join([self.binding] * len(columns))})"
         for start in range(0, len(rows), size):

@@ -1,5 +1,6 @@
 """A seed's contents, typed but still as text, so that no value changes on its way to the warehouse."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -40,6 +41,21 @@ class Seed:
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
+
+    def literals(self, text: Callable[[str], str], most_bytes: int) -> Iterator[str]:
+        """Its rows as they follow VALUES, in as few pieces as the size allows."""
+        piece: list[str] = []
+        size = 0
+        for values in zip(*(column.values for column in self.columns), strict=True):
+            row = f"({','.join('null' if value is None else text(value) for value in values)})"
+            length = len(row.encode()) + 1
+            if piece and size + length > most_bytes:
+                yield ",".join(piece)
+                piece, size = [], 0
+            piece.append(row)
+            size += length
+        if piece:
+            yield ",".join(piece)
 
     def typed(self) -> Result:
         columns = [[v if v is None else _PARSERS[c.type](v) for v in c.values] for c in self.columns]

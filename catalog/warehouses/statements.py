@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from catalog.artifacts.nodes import Constraint, ModelConstraint
 from catalog.errors import CatalogError
+from catalog.warehouses.column import Column
 from catalog.warehouses.expressions import Expressions
 from catalog.warehouses.relation import Relation
 
@@ -137,6 +138,10 @@ class Statements:
     def rename(self, relation: Relation, new: Relation) -> str:
         return f"alter {self.kind(relation)} {relation} rename to {new.include(database=False, schema=False)}"
 
+    def clone(self, relation: Relation, new: Relation) -> str:
+        """Create or replace a table that shares the other's storage. Empty where there is no such thing."""
+        return ""
+
     def truncate(self, relation: Relation) -> str:
         return f"truncate table {relation}"
 
@@ -222,11 +227,20 @@ class Statements:
         names = ", ".join(columns)
         return f"insert into {target} ({names}) select {names} from {source}"
 
+    def insert_texts(self, target: Relation, columns: Sequence[Column], rows: str) -> str:
+        """`rows` follow VALUES, and hold text. Text isn't cast, since a cast may cut it without a word."""
+        names = [f"c{number}" for number in range(len(columns))]
+        items = [
+            name if column.is_string() else self.expressions.cast(name, column.data_type)
+            for name, column in zip(names, columns, strict=True)
+        ]
+        return f"insert into {target} select {', '.join(items)} from (values {rows}) as seed ({', '.join(names)})"
+
     def delete(self, target: Relation, conditions: Sequence[str]) -> str:
         return f"delete from {target}{self.alias}{DESTINATION} where {all_of(conditions)}"
 
     def delete_matching(
-        self, target: Relation, source: Relation, keys: Sequence[str], predicates: Sequence[str]
+        self, target: Relation, source: object, keys: Sequence[str], predicates: Sequence[str]
     ) -> str:
         names = ", ".join(keys)
         where = all_of([f"({names}) in (select {names} from {source})", *predicates])
@@ -250,11 +264,6 @@ class Statements:
             + (f"when matched then update set {assignments}\n" if updated else "")
             + f"when not matched then insert ({', '.join(inserted)}) values ({values})"
         )
-
-    def insert_overwrite(
-        self, target: Relation, source: Relation, columns: Sequence[str], config: Config
-    ) -> str:
-        return f"insert overwrite {target} select {', '.join(columns)} from {source}"
 
     def update_from(self, target: Relation, source: Relation, column: str, conditions: Sequence[str]) -> str:
         """Copy one column from the matching rows of `source`."""

@@ -47,6 +47,8 @@ class Traits:
     transactional_ddl: ClassVar[bool] = True
     # The kinds of relation that can be built under another name and swapped in.
     renamable: ClassVar[set[str]] = {"table", "view", "materialized_view"}
+    # The kinds that their own CREATE replaces atomically, as it does any view that isn't renamable.
+    replaceable: ClassVar[set[str]] = set()
     renames_indexed_tables: ClassVar[bool] = True
     has_temporary_tables: ClassVar[bool] = True
     has_grants: ClassVar[bool] = True
@@ -55,7 +57,9 @@ class Traits:
     unsupported_configs: ClassVar[set[str]] = set()
     # The first is the default.
     incremental_strategies: ClassVar[tuple[str, ...]] = ("delete+insert", "append", "merge", "microbatch")
+    # Empty where seeds are sent as literals, in statements of about `seed_statement_bytes`.
     binding: ClassVar[str] = "%s"
+    seed_statement_bytes: ClassVar[int] = 500_000
     # Each is formatted with the `SeedColumn`.
     seed_types: ClassVar[dict[SeedType, str]] = {
         "text": "text",

@@ -2,11 +2,12 @@
 
 import pytest
 
-from tests.warehouses.venues import OWN_PROFILE, TYPES, has, project_on
+from tests.warehouses.venues import VENUES, has, project_on, skip_if_beyond_the_stand_in
 
 
-@pytest.fixture(params=["own"] if OWN_PROFILE else list(TYPES))
+@pytest.fixture(params=VENUES)
 def project(request, tmp_path):
+    skip_if_beyond_the_stand_in(request.node)
     with project_on(request.param, request, tmp_path) as sandbox:
         yield sandbox
 

@@ -1,5 +1,6 @@
 """Where the suites run: each venue gives a test a project with a fresh schema."""
 
+import importlib
 import os
 import uuid
 from contextlib import contextmanager
@@ -23,6 +24,10 @@ TYPES = {
     "oracle": "oracle",
 }
 STAND_INS = ("redshift", "oracle")
+# One of tests/suites, which is named after its profile type, in place of all those.
+SUITE = os.environ.get("CATALOG_TESTS_SUITE")
+VENUES = ["own"] if OWN_PROFILE else [SUITE] if SUITE else list(TYPES)
+LIMIT = "the stand-in's limit: "
 # The schemas that the tests' projects add to the target's.
 _SUFFIXES = ("", "_dbt_test__audit", "_raw", "_staging", "_reference", "_history", "_other")
 
@@ -35,13 +40,26 @@ def own_output():
 
 
 def has(venue, capability):
-    kind = warehouse_class(own_output()["type"] if venue == "own" else TYPES[venue])
+    kind = warehouse_class(own_output()["type"] if venue == "own" else TYPES.get(venue, venue))
     return {
-        "merge": "merge" in kind.incremental_strategies,
+        **{name: name in kind.incremental_strategies for name in ("merge", "insert_overwrite")},
+        "transactions": kind.has_transactions,
+        "keys": {"primary_key", "foreign_key"} <= kind.statements_class.constraints,
         "grants": kind.has_grants,
         "check constraints": "check" in kind.statements_class.constraints,
         "real server": venue not in STAND_INS,
     }[capability]
+
+
+def suite():
+    return importlib.import_module(f"tests.suites.{SUITE}.venue")
+
+
+def skip_if_beyond_the_stand_in(test):
+    """A suite's LIMITS name tests, or single cases of them."""
+    limits = suite().LIMITS if SUITE and not OWN_PROFILE else {}
+    if limit := limits.get(test.name) or limits.get(test.originalname):
+        pytest.skip(LIMIT + limit)
 
 
 @contextmanager
@@ -76,6 +94,9 @@ def _remove(warehouse, schemas):
 def _output(venue, request):
     if venue == "own":
         yield own_output()
+    elif venue == SUITE:
+        with suite().output(request) as output:
+            yield output
     elif venue in STAND_INS:
         driver = pytest.importorskip(
             warehouse_class(venue).driver_module, reason=f"needs the driver: pip install -e '.[{venue}]'"

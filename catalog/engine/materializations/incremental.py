@@ -3,14 +3,15 @@
 from catalog.engine.context import RunContext
 from catalog.engine.materializations.steps import (
     between_hooks,
+    change_rows,
     create_table,
     finish,
-    replace,
+    replace_table,
     run_main,
     scratch_table,
 )
 from catalog.errors import CatalogError
-from catalog.templating.builtins.incremental import strategy_macro
+from catalog.templating.builtins.incremental import REPLACEMENTS, strategy_macro
 from catalog.templating.rendering import MISSING
 from catalog.warehouses.relation import Relation
 
@@ -23,7 +24,7 @@ def incremental(context: RunContext) -> list[Relation]:
     relation = context.warehouse.relations.get(context.this)
     with between_hooks(context):
         if relation is None or not relation.is_table or context.call("should_full_refresh"):
-            relation = replace(context, "table", lambda relation: create_table(context, relation))
+            relation = replace_table(context)
         else:
             _add_rows(context, relation, strategy, on_schema_change)
         finish(context, relation)
@@ -31,21 +32,21 @@ def incremental(context: RunContext) -> list[Relation]:
 
 
 def _strategy(context: RunContext) -> str:
-    """The macro that writes the statements."""
-    name, offered = (
-        context.config.get("incremental_strategy", "default"),
-        context.warehouse.incremental_strategies,
-    )
-    macro = strategy_macro(name)
-    is_projects = context.lookup(macro) is not MISSING and context.scope.macros.is_overridden(
-        macro, context.node.package_name
-    )
-    if name not in (*offered, "default") and not is_projects:
+    name: str = context.config.get("incremental_strategy", "default")
+    offered = context.warehouse.incremental_strategies
+    if name not in (*offered, "default") and not _is_projects(context, name):
         raise CatalogError(
             f"{context.warehouse.type()} has the incremental strategies {', '.join(offered)}. "
-            f"For '{name}', the project needs a macro {macro}."
+            f"For '{name}', the project needs a macro {strategy_macro(name)}."
         )
-    return macro
+    return name
+
+
+def _is_projects(context: RunContext, strategy: str) -> bool:
+    macro = strategy_macro(strategy)
+    return context.lookup(macro) is not MISSING and context.scope.macros.is_overridden(
+        macro, context.node.package_name
+    )
 
 
 def _add_rows(context: RunContext, target: Relation, strategy: str, on_schema_change: str) -> None:
@@ -54,7 +55,7 @@ def _add_rows(context: RunContext, target: Relation, strategy: str, on_schema_ch
     new_rows = scratch_table(context)
     create_table(context, new_rows, temporary=True)
     if not context.node.contract.enforced:
-        warehouse.expand_target_column_types(new_rows, target)
+        warehouse.expand_target_column_types(new_rows, target, context.node.config)
     columns = context.call("process_schema_changes", on_schema_change, new_rows, target)
     arguments = {
         "target_relation": target,
@@ -63,4 +64,10 @@ def _add_rows(context: RunContext, target: Relation, strategy: str, on_schema_ch
         "dest_columns": columns or warehouse.get_columns_in_relation(target),
         "incremental_predicates": config.get("predicates") or config.get("incremental_predicates"),
     }
-    run_main(context, context.call(strategy, arguments))
+    is_ours_to_rewrite = strategy in REPLACEMENTS and not (
+        warehouse.is_mutable(target) or _is_projects(context, strategy)
+    )
+    if is_ours_to_rewrite and (change := REPLACEMENTS[strategy](context, arguments)):
+        change_rows(context, change)
+    else:
+        run_main(context, context.call(strategy_macro(strategy), arguments))

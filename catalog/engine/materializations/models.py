@@ -1,7 +1,7 @@
 """Models that are built afresh each time."""
 
 from catalog.engine.context import RunContext
-from catalog.engine.materializations.steps import between_hooks, create_table, finish, replace, run_main
+from catalog.engine.materializations.steps import between_hooks, finish, replace, replace_table, run_main
 from catalog.errors import CatalogError
 from catalog.templating.python import calling_code
 from catalog.warehouses.relation import Relation
@@ -20,7 +20,7 @@ def view(context: RunContext) -> list[Relation]:
 
 def table(context: RunContext) -> list[Relation]:
     with between_hooks(context):
-        relation = replace(context, "table", lambda relation: create_table(context, relation))
+        relation = replace_table(context)
         finish(context, relation)
     return [relation]
 

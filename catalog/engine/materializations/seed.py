@@ -23,7 +23,7 @@ def seed(context: RunContext) -> list[Relation]:
         del context.values["this"]
 
     with between_hooks(context):
-        relation = replace(context, "table", create)
+        relation = replace(context, "table", create, at_once=False)
         context.store_raw_result("main", f"INSERT {len(contents)}", "INSERT", len(contents))
         finish(context, relation)
     return [relation]

@@ -2,10 +2,18 @@
 
 from catalog.engine.context import RunContext
 from catalog.engine.materializations.snapshot_strategies import NEW, OLD, MetaColumns, Strategy, strategy_of
-from catalog.engine.materializations.steps import between_hooks, finish, replace, run_main, scratch_table
+from catalog.engine.materializations.steps import (
+    between_hooks,
+    change_rows,
+    finish,
+    replace,
+    run_main,
+    scratch_table,
+)
 from catalog.errors import CatalogError
 from catalog.warehouses.relation import Relation
-from catalog.warehouses.statements import DESTINATION, SOURCE, Script
+from catalog.warehouses.row_changes import NewVersions
+from catalog.warehouses.statements import DESTINATION
 
 
 def snapshot(context: RunContext) -> list[Relation]:
@@ -33,15 +41,15 @@ class _History:
             run_main(self.context, self.context.call("create_table_as", False, relation, self._versions()))
             self._refuse_repeated_keys(relation)
 
-        return replace(self.context, "table", create)
+        return replace(self.context, "table", create, at_once=False)
 
     def extend(self, target: Relation) -> Relation:
         """Everything is worked out before the table is touched, from one reading of the source."""
-        meta = self.meta
+        meta, config = self.meta, self.context.node.config
         self._check_is_snapshot(target)
         source = self._staged("__dbt_src", self._versions())
         self._refuse_repeated_keys(source)
-        self.warehouse.expand_target_column_types(source, target)
+        self.warehouse.expand_target_column_types(source, target, config)
         self.context.call(
             "alter_relation_add_remove_columns",
             target,
@@ -50,17 +58,18 @@ class _History:
         )
         names = [column.quoted for column in self.warehouse.get_columns_in_relation(source)]
         closed, opened = self._changes(target, source, names)
-        matching = [
-            f"{DESTINATION}.{meta.scd_id} = {SOURCE}.{meta.scd_id}",
-            self._is_current(f"{DESTINATION}."),
-        ]
-        run_main(
-            self.context,
-            Script(
-                self.statements.update_from(target, closed, meta.valid_to, matching),
-                self.statements.insert(target, names, opened),
-            ),
+        change = NewVersions(
+            statements=self.statements,
+            config=config,
+            target=target,
+            columns=names,
+            added=opened,
+            closed=closed,
+            id=meta.scd_id,
+            end=meta.valid_to,
+            is_current=self._is_current(f"{DESTINATION}."),
         )
+        change_rows(self.context, change)
         return target
 
     def _changes(self, target: Relation, source: Relation, names: list[str]) -> tuple[Relation, Relation]:

@@ -7,6 +7,7 @@ from catalog.engine.context import RunContext
 from catalog.templating.objects import StoredResult
 from catalog.templating.python import run_python
 from catalog.warehouses.relation import Relation
+from catalog.warehouses.row_changes import RowChange
 
 
 @contextmanager
@@ -39,38 +40,45 @@ def create_table(context: RunContext, relation: Relation, *, temporary: bool = F
     run_main(context, context.call("create_table_as", *arguments), language)
 
 
-def replace(context: RunContext, kind: str, create: Callable[[Relation], object]) -> Relation:
-    """Build the node under another name, and swap it in only once it is whole."""
-    warehouse, target = context.warehouse, context.this.incorporate(type=kind)
-    existing = warehouse.relations.get(target) or _recovered(context, target)
-    swaps = kind in warehouse.renamable and (existing is not None or not warehouse.transactional_ddl)
-    built = context.call("make_intermediate_relation", target) if swaps else target
-    if swaps:
-        context.call("drop_relation_if_exists", warehouse.relations.get(built))
-        if not warehouse.transactional_ddl:
-            warehouse.after("rollback", lambda: warehouse.drop_relation(built))
-    elif existing and not (existing.is_view and target.is_view):  # such a view is replaced in one statement
+def replace_table(context: RunContext) -> Relation:
+    """With the node's own code."""
+    at_once = context.node.language == "sql" and not context.node.contract.enforced
+    return replace(context, "table", lambda relation: create_table(context, relation), at_once=at_once)
+
+
+def replace(
+    context: RunContext, kind: str, create: Callable[[Relation], object], *, at_once: bool = True
+) -> Relation:
+    """Build the node under another name, and swap it in only once it is whole.
+
+    Where a warehouse does that by itself, a `create` that works `at_once`, in one statement, is left to it.
+    """
+    warehouse, config, target = context.warehouse, context.node.config, context.this.incorporate(type=kind)
+    existing = warehouse.relations.get(target)
+    in_place = at_once and warehouse.can_replace(existing, target, config)
+    swaps = not in_place and kind in warehouse.renamable and (existing or not warehouse.transactional_ddl)
+    built = warehouse.reserve(context.call("make_intermediate_relation", target)) if swaps else target
+    if existing and in_place:
+        if context.lookup("post_hooks"):  # which may yet fail the node
+            warehouse.keep_clone(existing)
+    elif existing and not swaps and not (existing.is_view and target.is_view):
         warehouse.set_aside(existing)
     create(built)
     if not target.is_view and warehouse.renames_indexed_tables:
         context.call("create_indexes", built)  # before the swap, which makes readers wait
-    if swaps and existing:
-        warehouse.replace_relation(existing, built, target)
-    elif swaps:
-        warehouse.rename_relation(built, target)
+    if swaps:
+        warehouse.swap_in(built, target, config)
     if not target.is_view and not warehouse.renames_indexed_tables:
         context.call("create_indexes", target)
     warehouse.relations.add(target)
     return target
 
 
-def _recovered(context: RunContext, target: Relation) -> Relation | None:
-    """The previous table, if a run was killed between the two renames of a swap."""
-    warehouse = context.warehouse
-    if warehouse.transactional_ddl or not (backup := warehouse.relations.get(warehouse.backup_of(target))):
-        return None
-    warehouse.rename_relation(backup, target)
-    return target.incorporate(type=backup.type)
+def change_rows(context: RunContext, change: RowChange) -> None:
+    if context.warehouse.is_mutable(change.target):
+        run_main(context, context.warehouse.atomically(change))
+    else:
+        context.results["main"] = StoredResult(context.warehouse.rewrite_rows(change))
 
 
 def finish(context: RunContext, relation: Relation) -> None:

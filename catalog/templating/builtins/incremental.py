@@ -1,6 +1,6 @@
 """Adding new rows to an incremental model, and following changes to its columns."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from catalog.errors import CatalogError
@@ -8,9 +8,10 @@ from catalog.templating.builtins.registry import macro, querying_macro
 from catalog.templating.context import Context
 from catalog.warehouses.column import Column
 from catalog.warehouses.relation import Relation
-from catalog.warehouses.statements import DESTINATION, SOURCE, Script
+from catalog.warehouses.row_changes import Replacement
+from catalog.warehouses.statements import DESTINATION, SOURCE
 
-# target_relation, temp_relation, unique_key, dest_columns and incremental_predicates
+_ARGUMENTS = ("target_relation", "temp_relation", "unique_key", "dest_columns", "incremental_predicates")
 Arguments = Mapping[str, Any]
 Texts = str | Sequence[str] | None
 
@@ -54,6 +55,11 @@ def get_merge_sql(
 ) -> str:
     if not unique_key:
         return get_insert_into_sql(context, target, source, dest_columns)
+    if not context.warehouse.is_mutable(target):
+        raise CatalogError(
+            f"the format of {target} has no MERGE: use the strategy delete+insert, "
+            "or choose a format that has it, such as Iceberg, and run with --full-refresh"
+        )
     config, statements = context.node.config, context.warehouse.statements
     keys = map(statements.column, as_list(unique_key))
     matches = [f"{SOURCE}.{key} = {DESTINATION}.{key}" for key in keys]
@@ -79,10 +85,10 @@ def get_delete_insert_merge_sql(
     dest_columns: Sequence[Column],
     incremental_predicates: Texts = None,
 ) -> str:
-    statements = context.warehouse.statements
-    keys, predicates = list(map(statements.column, as_list(unique_key))), as_list(incremental_predicates)
-    delete = statements.delete_matching(target, source, keys, predicates) if keys else None
-    return Script(delete, get_insert_into_sql(context, target, source, dest_columns))
+    arguments = (target, source, unique_key, dest_columns, incremental_predicates)
+    if change := _replacing_keys(context, dict(zip(_ARGUMENTS, arguments, strict=True))):
+        return context.warehouse.atomically(change)
+    return get_insert_into_sql(context, target, source, dest_columns)
 
 
 @macro
@@ -95,8 +101,7 @@ def get_insert_into_sql(
 
 
 def _keyed(context: Context, name: str, arguments: Arguments) -> Any:
-    parts = ("target_relation", "temp_relation", "unique_key", "dest_columns", "incremental_predicates")
-    return context.call(name, *(arguments.get(part) for part in parts))
+    return context.call(name, *map(arguments.get, _ARGUMENTS))
 
 
 @macro
@@ -119,23 +124,48 @@ def get_incremental_merge_sql(context: Context, arg_dict: Arguments) -> Any:
 @macro
 def get_incremental_insert_overwrite_sql(context: Context, arg_dict: Arguments) -> str:
     target, source, columns = (arg_dict[key] for key in ("target_relation", "temp_relation", "dest_columns"))
-    return context.warehouse.statements.insert_overwrite(
-        target, source, _quoted(columns), context.node.config
-    )
+    return context.warehouse.insert_overwrite(target, source, columns, context.node.config)
 
 
 @macro
 def get_incremental_microbatch_sql(context: Context, arg_dict: Arguments) -> str:
-    """Replace the batch's period. Rows from outside it would be doubled by the next run, so they stay out."""
+    return context.warehouse.atomically(_replacing_period(context, arg_dict))
+
+
+def _replacement(
+    context: Context, arguments: Arguments, added: Relation | str, keys: Sequence[str], *conditions: str
+) -> Replacement:
+    return Replacement(
+        statements=context.warehouse.statements,
+        config=context.node.config,
+        target=arguments["target_relation"],
+        columns=_quoted(arguments["dest_columns"]),
+        added=added,
+        keys=keys,
+        conditions=[*conditions, *as_list(arguments.get("incremental_predicates"))],
+    )
+
+
+def _replacing_keys(context: Context, arguments: Arguments) -> Replacement | None:
+    keys = list(map(context.warehouse.statements.column, as_list(arguments.get("unique_key"))))
+    return _replacement(context, arguments, arguments["temp_relation"], keys) if keys else None
+
+
+def _replacing_period(context: Context, arguments: Arguments) -> Replacement:
+    """Rows from outside the batch's period would be doubled by the next run, so they stay out."""
     statements, batch = context.warehouse.statements, context.model["batch"]
-    target, source, columns = (arg_dict[key] for key in ("target_relation", "temp_relation", "dest_columns"))
     period = statements.during(
         context.node.config["event_time"], batch["event_time_start"], batch["event_time_end"]
     )
-    return Script(
-        statements.delete(target, [period, *as_list(arg_dict.get("incremental_predicates"))]),
-        statements.insert(target, _quoted(columns), statements.filtered(source, period, "batch")),
-    )
+    added = statements.filtered(arguments["temp_relation"], period, "batch")
+    return _replacement(context, arguments, added, [], period)
+
+
+# The strategies that a table can follow by being rewritten, if its rows can't be deleted.
+REPLACEMENTS: dict[str, Callable[[Context, Arguments], Replacement | None]] = {
+    "delete+insert": _replacing_keys,
+    "microbatch": _replacing_period,
+}
 
 
 @macro
@@ -187,8 +217,9 @@ def process_schema_changes(
         raise CatalogError(
             f"the model's columns changed ({listed}): use --full-refresh, or change on_schema_change"
         )
-    syncing = on_schema_change == "sync_all_columns"
-    context.call("alter_relation_add_remove_columns", target_relation, added, removed if syncing else [])
-    for column in retyped if syncing else ():
+    if on_schema_change != "sync_all_columns":
+        removed, retyped = [], []
+    context.call("alter_relation_add_remove_columns", target_relation, added, removed)
+    for column in retyped:
         context.call("alter_column_type", target_relation, column.name, column.data_type)
     return source

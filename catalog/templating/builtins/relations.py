@@ -181,9 +181,8 @@ def rename_relation(context: Context, from_relation: Relation, to_relation: Rela
 
 @querying_macro()
 def alter_column_type(context: Context, relation: Relation, column_name: str, new_column_type: str) -> None:
-    warehouse = context.warehouse
-    retype = warehouse.statements.retype_column(relation, warehouse.quote(column_name), new_column_type)
-    warehouse.alter(relation, retype)
+    column = context.warehouse.column_class(column_name, new_column_type)
+    context.warehouse.change_columns(relation, [], [column], context.node.config)
 
 
 @querying_macro()
@@ -196,5 +195,4 @@ def alter_relation_add_remove_columns(
     warehouse = context.warehouse
     for column in add_columns or ():
         warehouse.query(warehouse.statements.add_column(relation, column.quoted, column.data_type))
-    for column in remove_columns or ():
-        warehouse.alter(relation, warehouse.statements.drop_column(relation, column.quoted))
+    warehouse.change_columns(relation, remove_columns or (), [], context.node.config)

@@ -1,0 +1,110 @@
+"""Putting one relation in the place of another, so that a failure or a kill leaves one of them whole."""
+
+from typing import Literal
+
+from catalog.warehouses.available import available
+from catalog.warehouses.naming import Naming
+from catalog.warehouses.relation import Relation
+from catalog.warehouses.relation_cache import RelationCache
+from catalog.warehouses.results import Result
+from catalog.warehouses.session import Session
+from catalog.warehouses.statements import Config, Statements
+
+
+class Replacing(Naming, Session):
+    relations: RelationCache
+    statements: Statements
+
+    @available.parse_none
+    def drop_relation(self, relation: Relation) -> None:
+        self.query(self.statements.drop(relation))
+        self.relations.remove(relation)
+
+    @available.parse_none
+    def rename_relation(self, from_relation: Relation, to_relation: Relation) -> None:
+        self.query(self.statements.rename(from_relation, to_relation))
+        self.relations.remove(from_relation)
+        self.relations.add(to_relation.incorporate(type=from_relation.type))
+
+    # In one statement
+
+    def can_replace(self, existing: Relation | None, target: Relation, config: Config) -> bool:
+        """Whether the statement that creates `target` takes the place of `existing`, atomically."""
+        return target.type in self.replaceable and (existing is None or existing.type == target.type)
+
+    def keep_clone(self, existing: Relation) -> None:
+        """Before a table is replaced in one statement: a rollback brings it back, if clones are free here."""
+        if existing.is_table and (clone := self.statements.clone(existing, self.backup_of(existing))):
+            backup = self.reserve_backup(existing)
+            self.query(clone)
+            self.relations.add(backup)
+
+    # By building under another name
+
+    def reserve(self, built: Relation) -> Relation:
+        """Make the name ready to build under."""
+        if stale := self.relations.get(built):
+            self.drop_relation(stale)
+        if not self.transactional_ddl:
+            self.after("rollback", lambda: self.drop_relation(built))
+        return built
+
+    def swap_in(self, built: Relation, target: Relation, config: Config) -> None:
+        if existing := self.relations.get(target):
+            self.replace_relation(existing, built, target)
+        else:
+            self.rename_relation(built, target)
+
+    def replace_relation(self, existing: Relation, built: Relation, target: Relation) -> None:
+        """Put `built` in the place of `existing`, which a rollback brings back."""
+        self.set_aside(existing)
+        self.rename_relation(built, target)
+
+    def set_aside(self, existing: Relation) -> None:
+        """Free its name. If it can be renamed, it is only dropped once the node has succeeded."""
+        if existing.type not in self.renamable:
+            self.drop_relation(existing)
+            return
+        self.rename_relation(existing, self.reserve_backup(existing))
+
+    def reserve_backup(self, existing: Relation) -> Relation:
+        backup = self.backup_of(existing)
+        if stale := self.relations.get(backup):
+            self.drop_relation(stale)
+        self.after("commit", lambda: self.drop_relation(backup))
+        if not self.transactional_ddl:
+            self.after("rollback", lambda: self._restore(backup, existing))
+        return backup
+
+    def _restore(self, backup: Relation, original: Relation) -> None:
+        self.relations.forget()
+        if self.relations.get(backup):
+            if replacement := self.relations.get(original):
+                self.drop_relation(replacement)
+            self.rename_relation(backup, original)
+
+    def recover(self, target: Relation) -> None:
+        """Finish or undo a swap that a killed run left half done."""
+        if not (backup := self.relations.get(self.backup_of(target))):
+            return
+        if self.transactional_ddl or self.relations.get(target):
+            self.drop_relation(backup)
+        else:
+            self.rename_relation(backup, target)
+
+    # Tables that can't be changed in place
+
+    def is_mutable(self, table: Relation) -> bool:
+        """Whether its rows can be updated and deleted."""
+        return True
+
+    def can_alter(self, table: Relation, change: Literal["drop", "retype", "widen"]) -> bool:
+        """Whether that can be done to a column of it."""
+        return self.is_mutable(table)
+
+    def rewrite(self, table: Relation, query: str, config: Config) -> Result:
+        """Replace a table by a query of it."""
+        built = self.reserve(self.suffixed(table, "__dbt_tmp_all"))
+        result = self.query(self.statements.create_table_as(built, query, config))
+        self.swap_in(built, table, config)
+        return result

@@ -1,0 +1,138 @@
+"""Changes to a table's rows that must happen whole or not at all, each in the three ways that there are.
+
+Where there are transactions it is two statements. Without them it is one MERGE. For a table that can't be
+changed at all it is a query of the rows that it should hold, to replace it with.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from catalog.warehouses.relation import Relation
+from catalog.warehouses.statements import DESTINATION, SOURCE, Config, Script, Statements, all_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class RowChange(ABC):
+    statements: Statements
+    config: Config
+    target: Relation
+    columns: Sequence[str]  # those that `added` fills, quoted
+    added: Relation | str  # a table or an aliased subquery
+
+    @abstractmethod
+    def in_steps(self) -> str: ...
+
+    @abstractmethod
+    def as_merge(self) -> str: ...
+
+    @abstractmethod
+    def kept(self, columns: Sequence[str]) -> str:
+        """A query of the target's rows that remain, as they should then be."""
+
+    def as_query(self, columns: Sequence[str]) -> str:
+        """`columns` are all the target's."""
+        filled = set(map(str.lower, self.columns))
+        items = ", ".join(column if column.lower() in filled else "null" for column in columns)
+        return f"{self.kept(columns)}\nunion all\nselect {items} from {self.added}"
+
+    def _insert(self) -> str:
+        return self.statements.hinted(
+            self.statements.insert(self.target, self.columns, self.added), self.config
+        )
+
+    def _merge(self, marks: str, count: int, conditions: Sequence[str], action: str) -> str:
+        """`marks` is a query of `count` items, dbt_mark_1 and so on, that pick the rows to act on.
+
+        Every item has a name of ours, so a predicate's bare column can only be the target's.
+        """
+        values = [f"dbt_value_{number}" for number in range(len(self.columns))]
+        blanks = ", ".join(f"null as dbt_mark_{number + 1}" for number in range(count))
+        named = ", ".join(f"{column} as {value}" for column, value in zip(self.columns, values, strict=True))
+        rows = (
+            f"select 1 as dbt_is_new, {blanks}, {named} from {self.added}\nunion all\n"
+            f"select 0, marks.*{', null' * len(values)} from {self.statements.subquery(marks, 'marks')}"
+        )
+        return (
+            f"merge into {self.target} as {DESTINATION} using (\n{rows}\n) as {SOURCE}"
+            f" on {all_of([f'{SOURCE}.dbt_is_new = 0', *conditions])}\nwhen matched then {action}\n"
+            f"when not matched and {SOURCE}.dbt_is_new = 1 then insert ({', '.join(self.columns)})"
+            f" values ({', '.join(f'{SOURCE}.{value}' for value in values)})"
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Replacement(RowChange):
+    """The added rows take the place of those that share their `keys` and meet the `conditions`."""
+
+    keys: Sequence[str] = ()
+    conditions: Sequence[str] = ()
+
+    def in_steps(self) -> str:
+        if self.keys:
+            delete = self.statements.delete_matching(self.target, self.added, self.keys, self.conditions)
+        else:
+            delete = self.statements.delete(self.target, self.conditions)
+        return Script(delete, self._insert())
+
+    def as_merge(self) -> str:
+        return self._merge(self._marks(), len(self.keys) or 1, self._matching(), "delete")
+
+    def kept(self, columns: Sequence[str]) -> str:
+        return self._rows(columns, "is null")
+
+    def removed(self, columns: Sequence[str]) -> str:
+        return self._rows(columns, "is not null")
+
+    def _rows(self, columns: Sequence[str], test: str) -> str:
+        return (
+            f"select {', '.join(f'{DESTINATION}.{column}' for column in columns)} from {self.target} as {DESTINATION}"
+            f" left join {self.statements.subquery(self._marks(), SOURCE)} on {all_of(self._matching())}"
+            f" where {SOURCE}.dbt_mark_1 {test}"
+        )
+
+    def _marks(self) -> str:
+        items = ", ".join(f"{key} as dbt_mark_{number}" for number, key in enumerate(self.keys, 1))
+        return f"select distinct {items} from {self.added}" if items else "select 1 as dbt_mark_1"
+
+    def _matching(self) -> list[str]:
+        # A key may be an expression, so it is left unqualified.
+        same = [f"{key} = {SOURCE}.dbt_mark_{number}" for number, key in enumerate(self.keys, 1)]
+        return [*same, *self.conditions]
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewVersions(RowChange):
+    """A snapshot's run: `closed` has the `id` and `end` of each current version that has ended."""
+
+    closed: Relation
+    id: str
+    end: str
+    is_current: str
+
+    def in_steps(self) -> str:
+        matching = [f"{DESTINATION}.{self.id} = {SOURCE}.{self.id}", self.is_current]
+        return Script(
+            self.statements.update_from(self.target, self.closed, self.end, matching), self._insert()
+        )
+
+    def as_merge(self) -> str:
+        return self._merge(self._marks(), 2, self._matching(), f"update set {self.end} = {SOURCE}.dbt_mark_2")
+
+    def kept(self, columns: Sequence[str]) -> str:
+        ended = f"coalesce({SOURCE}.dbt_mark_2, {DESTINATION}.{self.end}) as "
+        items = [
+            (ended if column[1:-1].lower() == self.end.lower() else f"{DESTINATION}.") + column
+            for column in columns
+        ]
+        return (
+            f"select {', '.join(items)} from {self.target} as {DESTINATION}"
+            f" left join {self.statements.subquery(self._marks(), SOURCE)} on {all_of(self._matching())}"
+        )
+
+    def _marks(self) -> str:
+        # Grouped, since a history that dbt doubled has several rows with one id.
+        return f"select {self.id} as dbt_mark_1, max({self.end}) as dbt_mark_2 from {self.closed} group by {self.id}"
+
+    def _matching(self) -> list[str]:
+        return [f"{DESTINATION}.{self.id} = {SOURCE}.dbt_mark_1", self.is_current]
