@@ -12,7 +12,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from catalog.files import write_atomically
+from catalog.files import Unwritable, write_atomically
 
 V = TypeVar("V")
 _KEY_SIZE = 20
@@ -51,7 +51,7 @@ class Cache(Generic[V]):
         """Keep the entries that were got or put, so that the file never outgrows the project."""
         if self._path and self._used != self._stored:
             body = msgspec.msgpack.encode(self._used)
-            with suppress(OSError):  # a read-only folder only makes the next run slower
+            with suppress(Unwritable):  # a read-only folder only makes the next run slower
                 write_atomically(self._path, _seal(body), body)
 
 

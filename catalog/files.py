@@ -3,24 +3,69 @@
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+from catalog.errors import CatalogError
+
+_PARTIAL = ".catalog-partial"
+
+
+class Unwritable(CatalogError):
+    """A full disk, or a folder that may not be written to."""
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """The system's own error names no file, or a temporary one."""
+    try:
+        yield
+    except OSError as error:
+        raise Unwritable(f"can't be written: {error.strerror or error}", str(path)) from None
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{os.getpid()}-{threading.get_ident()}.partial")
-    try:
-        with partial.open("wb") as file:
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    partial = path.with_name(f".{os.getpid()}-{threading.get_ident()}{_PARTIAL}")
+    with writing_to(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                yield file
+            partial.replace(path)
+        except BaseException:
+            partial.unlink(missing_ok=True)
+            raise
 
 
 def write_atomically(path: Path, *parts: bytes) -> None:
     with replacing(path) as file:
         file.writelines(parts)
+
+
+def remove_partial_files(folder: Path, before: float) -> None:
+    """Those that a killed command left. One written to since the time `before` may be a running command's."""
+    for path in folder.glob(f".*{_PARTIAL}"):
+        with suppress(OSError):
+            if path.stat().st_mtime < before:
+                path.unlink()
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Waits for its turn. The system frees the lock of a process that is killed."""
+    from whoosh.util.filelock import FileLock
+
+    lock = FileLock(str(path))
+    with writing_to(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    with suppress(OSError):  # some network file systems have no locks
+        lock.acquire(blocking=True)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            lock.release()

@@ -26,6 +26,7 @@ class RelationFacts(Record):
     keys: list[Key] = []
     not_null: list[str] = []
     profile: Profile | None = None
+    error: str | None = None  # why its schema couldn't be read
 
 
 class Unmanaged(Record):

@@ -1,12 +1,14 @@
 """Lines for a terminal. click drops their styles when the output goes elsewhere."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 
-from click import style, unstyle
+from click import echo, style, unstyle
 
 Lines = Iterator[str]
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL_BUT_STYLES = re.compile(rf"(?!\x1b\[[\d;]*m|\r\n){_CONTROL.pattern}")
 
 
 def section(heading: str, rows: Sequence[Sequence[str]], most: int | None = None) -> Lines:
@@ -46,6 +48,16 @@ def indented(text: str) -> Lines:
 def printable(text: str) -> str:
     """A description must not be able to move the cursor or retitle the window."""
     return _CONTROL.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def tame(text: str) -> str:
+    """Like `printable`, but it keeps colours, which macros log on purpose."""
+    return _CONTROL_BUT_STYLES.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def echo_exactly(text: str, end: str = "\n") -> None:
+    """An answer that a program may read: exact in a pipe or a file, and harmless on a terminal."""
+    echo((tame(text) if sys.stdout.isatty() else text) + end, nl=False, color=True)
 
 
 def clean(text: str) -> str:
