@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from catalog.errors import CatalogError
+from catalog.errors import CatalogError, WarehouseError
+from catalog.events import Event
 from catalog.warehouses.available import available
 from catalog.warehouses.postgres.introspection import PG_CLASS, PG_REWRITE, RELATIONS, within
 from catalog.warehouses.relation import Relation
@@ -45,6 +46,19 @@ class PostgresFamily(ServerWarehouse):
             where {within(self.scope(database, [schema], name))}"""
         return [self.stored(database, *names) for names in self.query(sql).rows] if schema else []
 
+    def is_projects(self, view: Relation) -> bool:
+        key = self.key(view)
+        return any(
+            node.relation_name and self.key(self.relation_for(node)) == key for node in self.project_nodes
+        )
+
+    def report_dropped(self, relation: Relation, views: list[str]) -> None:
+        """Of the project's own, which had to give way to a change to the relation."""
+        if views:
+            self.connection.reshaped = True
+            message = f"Dropped until their models next run, since they no longer fit {relation}: {', '.join(views)}"
+            self.after("commit", lambda: self.report(Event(message, "warn")))
+
     def drop_relation(self, relation: Relation) -> None:
         going = [relation]
         for each in going:  # which grows, with all that the drop cascades to
@@ -61,3 +75,10 @@ class PostgresFamily(ServerWarehouse):
     def drop_alone(self, relation: Relation) -> None:
         """Outside any transaction."""
         self.query(self.statements.drop(relation))
+
+
+def blocked_by(view: str, cause: str) -> WarehouseError:
+    return WarehouseError(
+        f"the {view} depends on this and can't survive the change ({cause}). "
+        "Nothing was changed: alter or drop that view, then run again."
+    )

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from catalog.errors import WarehouseError
-from catalog.events import Event
 from catalog.warehouses.postgres.dependents import View, dependent_views
 from catalog.warehouses.postgres.dialect import PostgresStatements
-from catalog.warehouses.postgres.family import PostgresFamily
+from catalog.warehouses.postgres.family import PostgresFamily, blocked_by
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.session import first_line
 
@@ -93,19 +92,10 @@ class KeepingViews(PostgresFamily):
                 with self.savepoint():
                     view.recreate(self)
             except WarehouseError as error:
-                if not self._is_projects(view):
+                if not self.is_projects(self.stored(None, view.schema, view.identifier)):
                     raise _blocked_by(view, error) from None
                 dropped.append(view.name)
-        if dropped:
-            self.connection.reshaped = True
-            message = f"Dropped until their models next run, since they no longer fit {relation}: {', '.join(dropped)}"
-            self.after("commit", lambda: self.report(Event(message, "warn")))
-
-    def _is_projects(self, view: View) -> bool:
-        key = self.key(self.stored(None, view.schema, view.identifier))
-        return any(
-            node.relation_name and self.key(self.relation_for(node)) == key for node in self.project_nodes
-        )
+        self.report_dropped(relation, dropped)
 
     def _refilled(self, existing: Relation, built: Relation) -> bool:
         """Change it in place, for views that only their owner may touch. Gives whether that was possible."""
@@ -137,7 +127,4 @@ class KeepingViews(PostgresFamily):
 
 
 def _blocked_by(view: View, error: WarehouseError) -> WarehouseError:
-    return WarehouseError(
-        f"the {view.kind} {view.name} depends on this and can't survive the change ({first_line(error)}). "
-        "Nothing was changed: alter or drop that view, then run again."
-    )
+    return blocked_by(f"{view.kind} {view.name}", first_line(error))

@@ -11,13 +11,14 @@ from catalog.warehouses.postgres.family import PostgresFamily
 from catalog.warehouses.redshift import introspection
 from catalog.warehouses.redshift.dialect import RedshiftExpressions, RedshiftStatements
 from catalog.warehouses.redshift.profile import RedshiftCredentials
+from catalog.warehouses.redshift.swapping import KeepingViews
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.sql_text import BACKSLASH_STRING, QUOTED_NAME, Lexer
 from catalog.warehouses.statements import Config
 from catalog.warehouses.system_views import Query, Scope
 
 
-class Redshift(PostgresFamily):
+class Redshift(KeepingViews):
     dispatch_prefixes = ("redshift", "postgres")
     driver_module = "redshift_connector"
     credentials_class = RedshiftCredentials
@@ -97,10 +98,6 @@ class Redshift(PostgresFamily):
         columns = self.get_columns_in_relation(table)
         self.drop_relation(table)
         return columns
-
-    def alter(self, relation: Relation, sql: str) -> None:
-        self.query(sql)
-        self.relations.forget()  # it cascades to bound views
 
     def comment_on_columns(self, relation: Relation, comments: Mapping[str, str], config: Config) -> None:
         if not (relation.is_view and config.get("bind") is False):  # which has no columns to hold them

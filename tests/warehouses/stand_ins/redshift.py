@@ -19,7 +19,7 @@ _REFUSED = {
     r"^create (unique )?index|^create unlogged": "SQL command not supported",
     r"^create table.*\bcheck \(": "CHECK constraints are not supported",
     r"\b(generate_series|string_agg|array_agg|unnest|aclexplode|to_regclass|now|format)\(": "function not supported",
-    r"\blateral\b|\barray\[|^savepoint": "not supported",
+    r"\blateral\b|\barray\[|^savepoint|\bwith recursive\b.*\bpg_|pg_advisory": "not supported",
     r"^(merge into|delete from) \S+ (?!using|where)": "the target can't have an alias",
     r"^merge(?!.*when matched.*when not matched)": "MERGE needs both of its branches",
     r"alter column": "ALTER TABLE ALTER COLUMN cannot run inside a transaction block",

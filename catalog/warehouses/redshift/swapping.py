@@ -1,0 +1,174 @@
+"""Changing a relation without losing the bound views that depend on it.
+
+Redshift has no savepoints, so the way is chosen beforehand, from the columns that each view reads. And it hides
+some of a view's grants and policies, so a view that the project doesn't build is never dropped.
+"""
+
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, ClassVar
+
+from catalog.warehouses.column import Column
+from catalog.warehouses.postgres.family import PostgresFamily, blocked_by
+from catalog.warehouses.redshift.dependents import View, direct_views, with_those_above
+from catalog.warehouses.relation import Relation
+from catalog.warehouses.session import Connection, Ending
+from catalog.warehouses.sql_text import Lexer, query_of, unquoted
+
+# The server can't see a wait for another thread, so it couldn't break a deadlock that had one in it.
+_PATIENCE_SECONDS = 60
+
+
+class KeepingViews(PostgresFamily):
+    lexer: ClassVar[Lexer]
+
+    def __init__(self, output: Mapping[str, Any], project_dir: Path, quoting: Mapping[str, bool]) -> None:
+        super().__init__(output, project_dir, quoting)
+        self._turn = threading.Lock()
+        self._whose_turn: int | None = None
+
+    def views_of(self, relation: Relation) -> list[Relation]:
+        return [view.relation for view in direct_views(self, relation)]
+
+    def replace_relation(self, existing: Relation, built: Relation, target: Relation) -> None:
+        if not (views := self._views_in_turn(existing)):
+            super().replace_relation(existing, built, target)
+            return
+        old, new = self._columns(existing), self._columns(built)
+        changed = {name for name in old if name not in new or new[name].data_type != old[name].data_type}
+        can_stay = existing.type in self.renamable
+        stuck = with_those_above(
+            self, [v for v in views if not (can_stay and v.may_replace) or v.reads[existing] & changed]
+        )
+        if not all(map(self._can_remake, stuck)) and self._refilled(existing, built):
+            return
+        with self._views_lifted(existing, stuck, new):
+            super().set_aside(existing)
+            self.rename_relation(built, target)
+            for view in views:
+                if all(view.relation != other.relation for other in stuck):
+                    self.query(f"create or replace view {view.relation} as {view.query}")
+
+    def set_aside(self, existing: Relation) -> None:
+        """With no successor to point them at."""
+        with self._views_lifted(existing, with_those_above(self, self._views_in_turn(existing)), None):
+            super().set_aside(existing)
+
+    def alter(self, relation: Relation, sql: str) -> None:
+        words = self.lexer.words(sql)  # a column is retyped by dropping it for a copy
+        going = {
+            unquoted(words[at]).lower()
+            for at in range(2, len(words))
+            if words[at - 2 : at] == ["drop", "column"]
+        }
+        readers = [view for view in self._views_in_turn(relation) if view.reads[relation] & going]
+        columns: dict[str, Column] = {}
+        with self._views_lifted(relation, with_those_above(self, readers), columns):
+            self.query(sql)
+            columns |= self._columns(relation) if readers else {}
+
+    def end(self, verb: Ending) -> Connection | None:
+        try:
+            return super().end(verb)
+        finally:
+            if self._whose_turn == threading.get_ident():
+                self._whose_turn = None
+                self._turn.release()
+
+    def _views_in_turn(self, relation: Relation) -> list[View]:
+        """Two swaps under one view would each wait for the other's table. A turn lasts until the commit."""
+        if not direct_views(self, relation):
+            return []
+        self.begin()
+        if self._whose_turn != threading.get_ident() and self._turn.acquire(timeout=_PATIENCE_SECONDS):
+            self._whose_turn = threading.get_ident()
+        views = direct_views(self, relation)
+        for view in views:
+            view.read_query(self)
+        return views
+
+    def _columns(self, relation: Relation) -> dict[str, Column]:
+        return {column.name: column for column in self.get_columns_in_relation(relation)}
+
+    def _can_remake(self, view: View) -> bool:
+        # A materialized view would be filled from this transaction's snapshot, in which newer tables are empty.
+        return view.relation.is_view and self.is_projects(view.relation)
+
+    @contextmanager
+    def _views_lifted(
+        self, relation: Relation, views: list[View], after: Mapping[str, Column] | None
+    ) -> Iterator[None]:
+        """Drop these views of the project's, and make again those that are sure to fit the columns `after`."""
+        for view in views:
+            if not self.is_projects(view.relation):
+                cause = "it can't be pointed at the new relation, and the project doesn't build it"
+                raise blocked_by(f"{self.statements.kind(view.relation)} {view.relation}", cause)
+        before = self._columns(relation) if views else {}
+        trimmings = {
+            view.relation: (self._grants(view.relation), self._comments(view.relation)) for view in views
+        }
+        for view in reversed(views):
+            self.drop_relation(view.relation)
+        yield
+        alike = {
+            name for name, column in (after or {}).items() if before.get(name, column).dtype == column.dtype
+        }
+        dropped: list[Relation] = []
+        for view in views:
+            fits = after is not None and view.reads.get(relation, set()) <= alike
+            if fits and self._can_remake(view) and view.reads.keys().isdisjoint(dropped):
+                self._remake(view, *trimmings[view.relation])
+            else:
+                dropped.append(view.relation)
+        self.report_dropped(relation, list(map(str, dropped)))
+
+    def _remake(self, view: View, grants: set[tuple[str, str]], comments: list[str]) -> None:
+        statements, relation = self.statements, view.relation
+        self.query(f"create view {relation} as {view.query}")
+        self.relations.add(relation)
+        by_default = self._grants(relation)
+        for change, pairs in (
+            (statements.revoke, by_default - grants),
+            (statements.grant, grants - by_default),
+        ):
+            for grantee, privilege in sorted(pairs):
+                self.query(change(relation, privilege, [statements.grantee(grantee)]))
+        for comment in comments:
+            self.query(comment)
+
+    def _grants(self, relation: Relation) -> set[tuple[str, str]]:
+        return {
+            (grantee, privilege)
+            for grantee, privilege in self.query(self.statements.show_grants(relation)).rows
+        }
+
+    def _comments(self, view: Relation) -> list[str]:
+        """As statements."""
+        own = [self.statements.comment_on(view, row[3]) for row in self.read("tables", view) if row[3]]
+        return own + [
+            self.statements.comment_on_column(view, self.quote(row[2]), row[4])
+            for row in self.read("columns", view)
+            if row[4]
+        ]
+
+    def _refilled(self, existing: Relation, built: Relation) -> bool:
+        """Change it in place, which touches no view. Gives whether its columns allow that."""
+        old, new = map(self.get_columns_in_relation, (existing, built))
+        if existing.type != built.type or [c.name for c in old] != [c.name for c in new]:
+            return False
+        differing = [
+            (kept, fresh) for kept, fresh in zip(old, new, strict=True) if kept.data_type != fresh.data_type
+        ]
+        if existing.is_table and all(fresh.can_expand_to(kept) for kept, fresh in differing):
+            self.query(
+                f"delete from {existing}; insert into {existing} select * from {built}"
+            )  # TRUNCATE commits
+        elif existing.is_view and not differing:
+            ((_, _, kept),) = self.read("definitions", built)
+            self.query(f"create or replace view {existing} as {query_of(kept)}")
+        else:
+            return False
+        self.drop_relation(built)
+        return True
