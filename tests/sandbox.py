@@ -13,6 +13,7 @@ from catalog.cli import cli
 from catalog.events import ignore
 from catalog.flags import Flags
 from catalog.project.workspace import open_workspace
+from catalog.warehouses.statements import Script
 
 SAMPLE = Path(__file__).parent.parent / "sample_project"
 DUCKDB = {"type": "duckdb", "path": "db.duckdb", "threads": 3}
@@ -106,8 +107,9 @@ class Sandbox:
     def sql(self, statement):
         """Run SQL in the warehouse. `{s}` stands for the target's schema."""
         warehouse = self.warehouse()
+        parts = [part.replace("{s}", warehouse.credentials.schema) for part in Script(statement).statements]
         with warehouse.opened("write"):
-            return warehouse.run(statement.replace("{s}", warehouse.credentials.schema)).rows
+            return warehouse.run(Script(*parts)).rows
 
     def rows(self, table, columns="*"):
         return sorted(self.sql(f"select {columns} from {{s}}.{table}"), key=str)

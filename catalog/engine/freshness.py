@@ -1,5 +1,6 @@
 """How long ago each source was last loaded."""
 
+from collections.abc import Sequence
 from datetime import UTC, date, datetime
 
 from catalog.artifacts.metadata import timestamp
@@ -51,22 +52,8 @@ def check_freshness(runtime: Runtime, *, standalone: bool) -> FreshnessResults:
 
 
 def _measure(runtime: Runtime, source: Source) -> FreshnessResult:
-    limits, relation = source.freshness or Freshness(), runtime.warehouse.relation_for(source)
-    context = runtime.standalone(source.name)
-    context.values["this"] = relation
-    with explaining_errors(runtime.scope.shown_path(source)):
-        if source.loaded_at_query:
-            found = context.call(
-                "collect_freshness_custom_sql", relation, context.render(source.loaded_at_query)
-            )
-        elif source.loaded_at_field:
-            found = context.call("collect_freshness", relation, source.loaded_at_field, limits.filter)
-        else:
-            raise CatalogError(
-                "this source has a freshness limit, so it needs a loaded_at_field or a loaded_at_query"
-            )
-    # An override may give the result of `load_result`, or just its table.
-    loaded_at, now = map(_in_utc, (found.result if hasattr(found, "result") else found).rows[0])
+    limits = source.freshness or Freshness()
+    loaded_at, now = map(_in_utc, _load_time_and_now(runtime, source, limits))
     age = (now - loaded_at).total_seconds()
     over = [
         status
@@ -82,6 +69,26 @@ def _measure(runtime: Runtime, source: Source) -> FreshnessResult:
         criteria=limits,
         adapter_response={},
     )
+
+
+def _load_time_and_now(runtime: Runtime, source: Source, limits: Freshness) -> Sequence[object]:
+    context, relation = runtime.standalone(source.name), runtime.warehouse.relation_for(source)
+    context.values["this"] = relation
+    with explaining_errors(runtime.scope.shown_path(source)):
+        if source.loaded_at_query:
+            found = context.call(
+                "collect_freshness_custom_sql", relation, context.render(source.loaded_at_query)
+            )
+        elif source.loaded_at_field:
+            found = context.call("collect_freshness", relation, source.loaded_at_field, limits.filter)
+        elif modified := runtime.warehouse.last_modified(relation):
+            return modified, datetime.now(UTC)
+        else:
+            raise CatalogError(
+                "this source has a freshness limit, so it needs a loaded_at_field or a loaded_at_query"
+            )
+    # An override may give the result of `load_result`, or just its table.
+    return list((found.result if hasattr(found, "result") else found).rows[0])
 
 
 def _seconds(limit: Period | None) -> float:

@@ -29,7 +29,7 @@ def materialize(context: RunContext) -> None:
         raise CatalogError(f"the materialization '{name}' is for {' and '.join(languages)} models only")
     if node.is_refable:
         warehouse.check_name(node)
-        warehouse.recover(context.this)  # before `is_incremental` looks for it
+        warehouse.recover(context.this, node.config)  # before `is_incremental` looks for it
     with warehouse.configured(node.config):
         if node.resource_type != "seed":
             compile_node(context)

@@ -15,7 +15,9 @@ def can_be_profiled(table: DescribedTable) -> bool:
 
 def profile(warehouse: Warehouse, table: DescribedTable) -> Profile:
     statements, relation = warehouse.statements, warehouse.stored(table.database, table.schema, table.name)
-    columns = [warehouse.column_class(column.name, column.type) for column in table.columns[:_MOST_COLUMNS]]
+    columns = [warehouse.column_class(c.name, c.type) for c in table.columns if not c.is_field][
+        :_MOST_COLUMNS
+    ]
     counts = ["count(*)"]
     for column in columns:
         distinct = f"count(distinct {column.quoted})" if column.is_comparable() else "null"

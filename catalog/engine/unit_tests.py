@@ -108,10 +108,8 @@ def _rows_query(context: RunContext, rows: Sequence[dict[str, Any]], columns: Se
             raise CatalogError(
                 f"a fixture has a column '{name}' that its relation lacks.{did_you_mean(name, known)}"
             )
-        literals = (statements.literal(values.get(name)) for name in known)
         casts = [
-            context.warehouse.expressions.cast(text, c.data_type)
-            for text, c in zip(literals, columns, strict=True)
+            statements.typed(values.get(name), c.data_type) for name, c in zip(known, columns, strict=True)
         ]
         return statements.select_values(
             [f"{cast} as {c.quoted}" for cast, c in zip(casts, columns, strict=True)]
@@ -125,12 +123,11 @@ def run_unit_test(runtime: Runtime, test: UnitTest) -> RunResult:
     if context.node.language != "sql":
         raise CatalogError("only SQL models can have unit tests")
     compile_node(context)
-    if header := context.node.config.get("sql_header"):
-        runtime.warehouse.run(header)
-    columns = _compared_columns(context, test.expect)
-    rows = test.expect.rows
-    expected_sql = rows if isinstance(rows, str) else _rows_query(context, rows or [], columns)
-    actual, expected = (_fetch(context, sql, columns) for sql in (context.values["sql"], expected_sql))
+    with runtime.warehouse.under_header(context.node.config.get("sql_header")):
+        columns = _compared_columns(context, test.expect)
+        rows = test.expect.rows
+        expected_sql = rows if isinstance(rows, str) else _rows_query(context, rows or [], columns)
+        actual, expected = (_fetch(context, sql, columns) for sql in (context.values["sql"], expected_sql))
     if actual == expected:
         return RunResult(unique_id=test.unique_id, status="pass", failures=0)
     lines = [

@@ -3,11 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from catalog.artifacts import nodes
 from catalog.artifacts.nodes import Node
 from catalog.warehouses import frames
 from catalog.warehouses.available import available
@@ -80,6 +82,13 @@ class Warehouse(Replacing):
     @contextmanager
     def configured(self, config: Config) -> Iterator[None]:
         """While a node is built on this thread: for configs that are settings of the session."""
+        yield
+
+    @contextmanager
+    def under_header(self, header: str | None) -> Iterator[None]:
+        """For queries that need what a model's `sql_header` declares."""
+        if header:
+            self.run(header)
         yield
 
     def run(
@@ -178,7 +187,7 @@ class Warehouse(Replacing):
         ):
             gone = {self.column_key(column.name) for column in dropped}
             casts = {
-                self.column_key(c.name): f"{self.expressions.cast(c.quoted, c.data_type)} as "
+                self.column_key(c.name): f"{self.statements.converted(c.quoted, c.data_type)} as "
                 for c in retyped
             }
             items = [
@@ -186,8 +195,8 @@ class Warehouse(Replacing):
                 for column in self.get_columns_in_relation(table)
                 if (key := self.column_key(column.name)) not in gone
             ]
-            self.rewrite(table, f"select {', '.join(items)} from {table}", config)
-            return
+            with self.rewriting(table, f"select {', '.join(items)} from {table}", config):
+                return
         for column in dropped:
             self.alter(table, self.statements.drop_column(table, column.quoted))
         for column in retyped:
@@ -195,6 +204,14 @@ class Warehouse(Replacing):
 
     def reconfigure(self, table: Relation, config: Config) -> None:
         """Bring a table that is being added to in line with its model's config."""
+
+    def grants_on(self, relation: Relation) -> list[tuple[str, str]]:
+        """Each grantee with a privilege, without the owner's own."""
+        return self.query(self.statements.show_grants(relation)).rows
+
+    def last_modified(self, relation: Relation) -> datetime | None:
+        """When its rows last changed, where the warehouse keeps track."""
+        return None
 
     def has_materialized_views(self) -> bool:
         return False
@@ -238,6 +255,19 @@ class Warehouse(Replacing):
                 to_relation, self.statements.widen_column(to_relation, column.quoted, column.data_type)
             )
 
+    def contract_columns(self, node: Node) -> list[nodes.Column]:
+        """The table's columns, from those that its property file lists."""
+        return list(node.columns.values())
+
+    def comment_on(self, relation: Relation, comment: str) -> None:
+        self.run(self.statements.comment_on(relation, comment), tracked=True)
+
+    def document_columns(self, relation: Relation, node: Node) -> None:
+        described = {name.lower(): column.description for name, column in node.columns.items()}
+        columns = self.get_columns_in_relation(relation)
+        if comments := {c.quoted: text for c in columns if (text := described.get(c.name.lower()))}:
+            self.comment_on_columns(relation, comments, node.config)
+
     def comment_on_columns(self, relation: Relation, comments: Mapping[str, str], config: Config) -> None:
         """`comments` are by quoted name."""
         for column, comment in comments.items():
@@ -252,7 +282,21 @@ class Warehouse(Replacing):
     def rewrite_rows(self, change: RowChange) -> Result:
         """Make a change to any other table."""
         columns = [column.quoted for column in self.get_columns_in_relation(change.target)]
-        return self.rewrite(change.target, change.as_query(columns), change.config)
+        with self.rewriting(change.target, change.kept(columns), change.config) as built:
+            return self.query(change.insert_into(built))  # a UNION would change the columns' types to fit
+
+    def merge(
+        self,
+        target: Relation,
+        source: object,
+        conditions: Sequence[str],
+        updated: Sequence[str],
+        inserted: Sequence[str],
+        config: Config,
+    ) -> str:
+        return self.statements.hinted(
+            self.statements.merge(target, source, conditions, updated, inserted), config
+        )
 
     def insert_overwrite(
         self, target: Relation, source: Relation, columns: Sequence[Column], config: Config

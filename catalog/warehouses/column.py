@@ -75,6 +75,11 @@ class Column:
     def expanded_data_type(self) -> str:
         return self.data_type
 
+    @property
+    def type_in_full(self) -> str:
+        """What a contract compares: with the fields of a struct, where `dtype` leaves them out."""
+        return self.dtype
+
     def is_string(self) -> bool:
         return self.dtype.lower() in self.STRINGS
 

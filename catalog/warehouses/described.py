@@ -8,6 +8,7 @@ class DescribedColumn(Record):
     type: str
     comment: str | None = None
     nullable: bool = True
+    is_field: bool = False  # of a struct, named as `address.city`
 
 
 class DescribedKey(Record):

@@ -1,14 +1,17 @@
 """Putting one relation in the place of another, so that a failure or a kill leaves one of them whole."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 from catalog.warehouses.available import available
 from catalog.warehouses.naming import Naming
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.relation_cache import RelationCache
-from catalog.warehouses.results import Result
 from catalog.warehouses.session import Session
 from catalog.warehouses.statements import Config, Statements
+
+_REWRITTEN = "__dbt_tmp_all"
 
 
 class Replacing(Naming, Session):
@@ -46,8 +49,12 @@ class Replacing(Naming, Session):
         if stale := self.relations.get(built):
             self.drop_relation(stale)
         if not self.transactional_ddl:
-            self.after("rollback", lambda: self.drop_relation(built))
+            self.after("rollback", lambda: self._discard(built))
         return built
+
+    def _discard(self, built: Relation) -> None:
+        if not self.relations.get(self._seal_of(built)):
+            self.drop_relation(built)
 
     def swap_in(self, built: Relation, target: Relation, config: Config) -> None:
         if existing := self.relations.get(target):
@@ -83,8 +90,36 @@ class Replacing(Naming, Session):
                 self.drop_relation(replacement)
             self.rename_relation(backup, original)
 
-    def recover(self, target: Relation) -> None:
+    def copy_in(self, built: Relation, target: Relation, config: Config) -> None:
+        """`swap_in` for a table that can't be renamed into place.
+
+        Until the copy is done, a view seals `built` as the one whole table, for `recover` to start from.
+        """
+        seal = self._seal_of(built)
+        if not self.relations.get(seal):
+            self.query(
+                self.statements.create_view_as(seal, self.statements.select_values(["1 as whole"]), {})
+            )
+            self.relations.add(seal)
+        self.make_room(target, config)
+        self.query(self.statements.create_table_as(target, f"select * from {built}", config))
+        self.relations.add(target)
+        self.drop_relation(seal)
+        self.drop_relation(built)
+
+    def make_room(self, target: Relation, config: Config) -> None:
+        if existing := self.relations.get(target):
+            self.drop_relation(existing)
+
+    def _seal_of(self, built: Relation) -> Relation:
+        return self.suffixed(built, "_whole").incorporate(type="view")
+
+    def recover(self, target: Relation, config: Config) -> None:
         """Finish or undo a swap that a killed run left half done."""
+        for suffix in () if self.transactional_ddl else ("__dbt_tmp", _REWRITTEN):
+            built = self.suffixed(target, suffix).incorporate(type="table")
+            if self.relations.get(self._seal_of(built)):
+                self.copy_in(built, target.incorporate(type="table"), config)
         if not (backup := self.relations.get(self.backup_of(target))):
             return
         if self.transactional_ddl or self.relations.get(target):
@@ -102,9 +137,10 @@ class Replacing(Naming, Session):
         """Whether that can be done to a column of it."""
         return self.is_mutable(table)
 
-    def rewrite(self, table: Relation, query: str, config: Config) -> Result:
-        """Replace a table by a query of it."""
-        built = self.reserve(self.suffixed(table, "__dbt_tmp_all"))
-        result = self.query(self.statements.create_table_as(built, query, config))
+    @contextmanager
+    def rewriting(self, table: Relation, query: str, config: Config) -> Iterator[Relation]:
+        """A table made from a query of the old one, whose place it takes when the block ends."""
+        built = self.reserve(self.suffixed(table, _REWRITTEN))
+        self.query(self.statements.create_table_as(built, query, config))
+        yield built
         self.swap_in(built, table, config)
-        return result

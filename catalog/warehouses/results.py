@@ -14,13 +14,14 @@ class Response:
     message: str = "OK"
     code: str | None = None
     rows_affected: int | None = None
+    details: dict[str, Any] = field(default_factory=dict)  # such as a query's id and what it cost
 
     def __str__(self) -> str:
         return self.message
 
     def to_dict(self) -> dict[str, Any]:
         fields = {"_message": self.message, "code": self.code, "rows_affected": self.rows_affected}
-        return {name: value for name, value in fields.items() if value is not None}
+        return {name: value for name, value in (fields | self.details).items() if value is not None}
 
 
 @dataclass

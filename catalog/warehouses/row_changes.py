@@ -1,7 +1,7 @@
 """Changes to a table's rows that must happen whole or not at all, each in the three ways that there are.
 
 Where there are transactions it is two statements. Without them it is one MERGE. For a table that can't be
-changed at all it is a query of the rows that it should hold, to replace it with.
+changed at all it is a query of the rows that remain, from which a new table is made and added to.
 """
 
 from abc import ABC, abstractmethod
@@ -30,16 +30,8 @@ class RowChange(ABC):
     def kept(self, columns: Sequence[str]) -> str:
         """A query of the target's rows that remain, as they should then be."""
 
-    def as_query(self, columns: Sequence[str]) -> str:
-        """`columns` are all the target's."""
-        filled = set(map(str.lower, self.columns))
-        items = ", ".join(column if column.lower() in filled else "null" for column in columns)
-        return f"{self.kept(columns)}\nunion all\nselect {items} from {self.added}"
-
-    def _insert(self) -> str:
-        return self.statements.hinted(
-            self.statements.insert(self.target, self.columns, self.added), self.config
-        )
+    def insert_into(self, table: Relation) -> str:
+        return self.statements.hinted(self.statements.insert(table, self.columns, self.added), self.config)
 
     def _merge(self, marks: str, count: int, conditions: Sequence[str], action: str) -> str:
         """`marks` is a query of `count` items, dbt_mark_1 and so on, that pick the rows to act on.
@@ -73,7 +65,7 @@ class Replacement(RowChange):
             delete = self.statements.delete_matching(self.target, self.added, self.keys, self.conditions)
         else:
             delete = self.statements.delete(self.target, self.conditions)
-        return Script(delete, self._insert())
+        return Script(delete, self.insert_into(self.target))
 
     def as_merge(self) -> str:
         return self._merge(self._marks(), len(self.keys) or 1, self._matching(), "delete")
@@ -113,7 +105,8 @@ class NewVersions(RowChange):
     def in_steps(self) -> str:
         matching = [f"{DESTINATION}.{self.id} = {SOURCE}.{self.id}", self.is_current]
         return Script(
-            self.statements.update_from(self.target, self.closed, self.end, matching), self._insert()
+            self.statements.update_from(self.target, self.closed, self.end, matching),
+            self.insert_into(self.target),
         )
 
     def as_merge(self) -> str:

@@ -22,7 +22,7 @@ from catalog.warehouses.sql_text import Lexer, query_of
 from catalog.warehouses.statements import Config
 from catalog.warehouses.system_views import Part, Query, Row, Scope
 
-_KINDS = {"VIEW": "view", "MATERIALIZED VIEW": "materialized_view"}
+_KINDS = {"VIEW": "view", "MATERIALIZED VIEW": "materialized_view", "DYNAMIC TABLE": "dynamic_table"}
 
 
 class ServerWarehouse(Warehouse):
@@ -100,7 +100,8 @@ class ServerWarehouse(Warehouse):
     def scope(self, database: str | None, schemas: Sequence[str], name: str | None = None) -> Scope:
         text, own = self.statements.text, (self.credentials.database or "").lower()
         elsewhere = self.has_databases and database and database.strip('"').lower() != own
-        return Scope(list(map(text, schemas)), name and text(name), text(database) if elsewhere else None)
+        other = text(database) if elsewhere else None
+        return Scope(list(map(text, schemas)), name and text(name), other, database, schemas)
 
     def read(self, part: Part, relation: Relation) -> list[Row]:
         """One part of the catalog, for a relation or, if it has no identifier, its whole schema."""

@@ -169,8 +169,8 @@ class Session(ABC):
         self.connection.in_transaction = verbs[-1] == "begin"
         return result
 
-    def label_queries(self, comment: str, *, last: bool) -> None:
-        """Add a comment to this thread's statements from now on."""
+    def label_queries(self, comment: str, *, last: bool, as_job_labels: bool = False) -> None:
+        """Add a comment to this thread's statements from now on, and to their jobs where there are any."""
         text = comment.strip().replace("*/", "* /").replace("/*", "/ *")
         label = ("", f"\n/* {text} */") if last else (f"/* {text} */\n", "")
         self._labels[threading.get_ident()] = label if text else ("", "")

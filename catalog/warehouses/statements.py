@@ -36,6 +36,8 @@ class Statements:
     # What comes between a table and its alias.
     alias: ClassVar[str] = " as "
     backslash_escapes: ClassVar[bool] = False
+    # Whether `create_defined_table_as` is one statement.
+    defines_and_fills_at_once: ClassVar[bool] = False
 
     def __init__(self, expressions: Expressions) -> None:
         self.expressions = expressions
@@ -58,6 +60,14 @@ class Statements:
         if isinstance(value, dict):
             return self.text(json.dumps(value, default=str))
         return str(value) if isinstance(value, int | float) else self.text(value)
+
+    def typed(self, value: object, data_type: str) -> str:
+        """A value from YAML, as one of its column's type."""
+        return self.expressions.cast(self.literal(value), data_type)
+
+    def converted(self, value: str, data_type: str) -> str:
+        """A cast that fails on a value that doesn't fit."""
+        return self.expressions.cast(value, data_type)
 
     def differs(self, left: str, right: str) -> str:
         """Whether two values differ, with null as one more value."""
@@ -108,6 +118,15 @@ class Statements:
     ) -> str:
         items, options = ",\n  ".join(definitions), "" if temporary else self.table_options(config)
         return f"create {self.table_kind(config, temporary)} {relation} (\n  {items}\n){options}"
+
+    def create_defined_table_as(
+        self, relation: Relation, definitions: Sequence[str], columns: Sequence[str], sql: str, config: Config
+    ) -> str:
+        """For a model with a contract."""
+        return Script(
+            self.create_table(relation, definitions, config),
+            self.insert(relation, columns, self.subquery(sql, "model_rows")),
+        )
 
     def table_kind(self, config: Config, temporary: bool) -> str:
         return "temporary table" if temporary else "table"
@@ -223,6 +242,10 @@ class Statements:
         """An INSERT or MERGE, with the hints that the model's config asks for."""
         return statement
 
+    def destination_filters(self, config: Config) -> list[str]:
+        """Predicates that the table demands of whatever reads it, as an incremental run does."""
+        return []
+
     def insert(self, target: Relation, columns: Sequence[str], source: object) -> str:
         names = ", ".join(columns)
         return f"insert into {target} ({names}) select {names} from {source}"
@@ -231,7 +254,7 @@ class Statements:
         """`rows` follow VALUES, and hold text. Text isn't cast, since a cast may cut it without a word."""
         names = [f"c{number}" for number in range(len(columns))]
         items = [
-            name if column.is_string() else self.expressions.cast(name, column.data_type)
+            name if column.is_string() else self.converted(name, column.data_type)
             for name, column in zip(names, columns, strict=True)
         ]
         return f"insert into {target} select {', '.join(items)} from (values {rows}) as seed ({', '.join(names)})"

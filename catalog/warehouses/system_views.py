@@ -14,7 +14,7 @@ Row = tuple[Any, ...]
 
 # Each row starts with a relation's schema and name. Then come, by part:
 #   tables       type, as catalog.json spells it; comment; owner
-#   columns      name; type; comment; whether it may be null. In order.
+#   columns      name; type; comment; whether it may be null; optionally, whether it is a struct's field. In order.
 #   comments     a column's name, or null for the relation; comment
 #   keys         name; type; a column; and for a foreign key, the schema, table and column that it refers to
 #   statistics   rows; bytes
@@ -29,6 +29,9 @@ class Scope:
     schemas: Sequence[str]
     name: str | None = None
     other_database: str | None = None  # if it isn't the connection's own
+    # The same as plain names, for warehouses that keep their catalog under them.
+    database: str | None = None
+    schema_names: Sequence[str] = ()
 
     def where(self, schema: str, name: str) -> str:
         return f"{schema} in ({', '.join(self.schemas)})" + (
@@ -85,8 +88,8 @@ def _add(
         case "tables":  # a later row only says more exactly what it is
             table.type = values[0]
         case "columns":
-            name, kind, comment, nullable = values
-            table.columns.append(DescribedColumn(name, kind, comment or None, bool(nullable)))
+            name, kind, comment, *flags = values
+            table.columns.append(DescribedColumn(name, kind, comment or None, *map(bool, flags)))
         case "comments":
             name, comment = values
             described: Sequence[Any] = [c for c in table.columns if c.name == name] if name else [table]

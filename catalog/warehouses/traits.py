@@ -49,6 +49,7 @@ class Traits:
     renamable: ClassVar[set[str]] = {"table", "view", "materialized_view"}
     # The kinds that their own CREATE replaces atomically, as it does any view that isn't renamable.
     replaceable: ClassVar[set[str]] = set()
+    has_indexes: ClassVar[bool] = True
     renames_indexed_tables: ClassVar[bool] = True
     has_temporary_tables: ClassVar[bool] = True
     has_grants: ClassVar[bool] = True

@@ -2,6 +2,8 @@ from datetime import datetime
 
 import pytest
 
+from tests.warehouses.venues import local, varchar
+
 
 def run(project, rows, header="id,part,v", full_refresh=False, **config):
     """Build an incremental model over these rows, and give all that it then holds."""
@@ -81,6 +83,7 @@ def test_strategies(project, config, expected):
     ],
 )
 def test_merging(project, config, expected):
+    config = config | local("MERGEABLE", {})
     run(project, "1,1,a 1,2,b", **config)
     assert run(project, "1,1,c 2,1,d", **config) == expected
 
@@ -111,9 +114,17 @@ def test_a_retyped_column_is_followed(project):
 
 def test_a_text_column_widens(project):
     for number, word in enumerate(("ab", "abcdef")):
-        project.configure(seeds={"+column_types": {"v": f"varchar({len(word)})"}})
+        project.configure(seeds={"+column_types": {"v": varchar(len(word))}})
         rows = run(project, f"{number},{word}", "id,v")
     assert rows == "0,ab 1,abcdef"
+
+
+@pytest.mark.parametrize("setting", ["fail", "sync_all_columns"])
+def test_narrower_text_is_no_change(project, setting):
+    for number, word in enumerate(("abcdef", "ab")):
+        project.configure(seeds={"+column_types": {"v": varchar(len(word))}})
+        rows = run(project, f"{number},{word}", "id,v", on_schema_change=setting)
+    assert rows == "0,abcdef 1,ab"
 
 
 def test_a_failed_run_deletes_nothing_and_leaves_no_scratch_table(project):
@@ -121,6 +132,14 @@ def test_a_failed_run_deletes_nothing_and_leaves_no_scratch_table(project):
     run(project, "1,10", "id,v", **config)
     with pytest.raises(AssertionError):
         run(project, "1,text", "id,v", **config)
+    assert project.rows("m") == [(1, 10)]
+    assert project.relations() == ["m", "s"]
+
+
+@pytest.mark.needs("transactions")
+def test_a_failed_post_hook_undoes_the_run(project):
+    config = {"incremental_strategy": "delete+insert", "unique_key": "id"}
+    run(project, "1,10", "id,v", **config)
     with pytest.raises(AssertionError):
         run(project, "1,20", "id,v", post_hook="select no_such_column", **config)
     assert project.rows("m") == [(1, 10)]
@@ -166,6 +185,8 @@ def test_microbatch_replaces_whole_periods_and_retries_the_failed_ones(project):
     events("p", "q", "r")
     period = {"event_time_start": datetime(2024, 1, 1), "event_time_end": datetime(2024, 1, 4)}
     assert project.statuses("run", vars={"fail": "20240102"}, **period) == {"m": "partial success"}
-    project.sql("update {s}.s set v = 'e'")
+    results = (project.folder / "target/run_results.json").read_bytes()
+    events("e", "e", "e")
+    project.write({"target/run_results.json": results})
     assert project.api.retry(vars={"fail": ""}).success
     assert project.rows("m", "v") == [("e",), ("p",), ("r",)]

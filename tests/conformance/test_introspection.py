@@ -5,29 +5,46 @@ import json
 import pytest
 
 from catalog.api.from_artifacts import docs_from_artifacts
+from catalog.artifacts.nodes import ModelConstraint
+from tests.warehouses.venues import varchar
+
+
+def relation(project, name, kind="table"):
+    warehouse = project.warehouse()
+    unquoted = {"schema": False, "identifier": False}
+    return warehouse.relation_class.create(None, warehouse.credentials.schema, name, kind, unquoted)
 
 
 @pytest.fixture
 def legacy(project):
-    """Tables that no model manages, and a view of them."""
+    """Tables that no model manages, with the constraints that the warehouse has, and a view of them."""
     warehouse = project.warehouse()
-    if warehouse.type() != "oracle":
-        project.sql("create schema if not exists {s}")
-    project.sql("""
-        create table {s}.shops (region int not null, code int not null, city varchar(20), primary key (region, code));
-        create table {s}.sales (
-            id int primary key, shop_region int, shop_code int, amount decimal(12, 2),
-            foreign key (shop_region, shop_code) references {s}.shops (region, code)
-        );
-        insert into {s}.shops values (1, 1, 'Lagos');
-        insert into {s}.shops values (1, 2, null)
-    """)
-    query = "select shop_code, sum(amount) as total from {s}.sales where id > 0 group by shop_code"
-    project.sql(
-        f"create view {{s}}.takings as {query}"
-        if warehouse.type() != "oracle"
-        else f"create or replace view {{s}}.takings as {query}"
+    statements = warehouse.statements
+    shops, sales = relation(project, "shops"), relation(project, "sales")
+
+    def keys(*wanted):
+        return [statements.constraint(key) for key in wanted if key.type in statements.constraints]
+
+    with warehouse.opened("write"):
+        warehouse.create_schema(shops)
+    required = " not null" * ("not_null" in statements.constraints)
+    columns = [f"region int{required}", f"code int{required}", f"city {varchar(20)}"]
+    columns += keys(ModelConstraint(type="primary_key", columns=["region", "code"]))
+    project.sql(statements.create_table(shops, columns, {}))
+    columns = [f"id int{required}", "shop_region int", "shop_code int", "amount decimal(12, 2)"]
+    columns += keys(
+        ModelConstraint(type="primary_key", columns=["id"]),
+        ModelConstraint(
+            type="foreign_key",
+            columns=["shop_region", "shop_code"],
+            to=str(shops),
+            to_columns=["region", "code"],
+        ),
     )
+    project.sql(statements.create_table(sales, columns, {}))
+    project.sql("insert into {s}.shops values (1, 1, 'Lagos'); insert into {s}.shops values (1, 2, null)")
+    query = "select shop_code, sum(amount) as total from {s}.sales where id > 0 group by shop_code"
+    project.sql(statements.create_view_as(relation(project, "takings", "view"), query, {}))
     return project
 
 
@@ -48,18 +65,22 @@ def generate(project, **flags):
 
 
 def test_keys_and_nullability(legacy):
-    facts = generate(legacy)
-    (shops_id, shops), (_, sales) = (named(facts["relations"], name) for name in ("shops", "sales"))
+    facts, accepted = generate(legacy), legacy.warehouse().statements.constraints
+    (shops_id, described), (sales_id, _) = (named(facts["unmanaged"], name) for name in ("shops", "sales"))
     assert shops_id.startswith("relation.") and shops_id.count(".") == 3
-    assert shops["not_null"] == ["region", "code"]
-    assert [(key["type"], key["columns"]) for key in shops["keys"]] == [("primary_key", ["region", "code"])]
+    assert list(described["table"]["columns"]) == ["region", "code", "city"]
+    nothing = {"keys": [], "not_null": [], "profile": None}
+    shops, sales = (facts["relations"].get(id_, nothing) for id_ in (shops_id, sales_id))
+    assert shops["not_null"] == ["region", "code"] * ("not_null" in accepted)
+    primary = [("primary_key", ["region", "code"])] * ("primary_key" in accepted)
+    assert [(key["type"], key["columns"]) for key in shops["keys"]] == primary
     foreign = {
         "type": "foreign_key",
         "columns": ["shop_region", "shop_code"],
         "to": shops_id,
         "to_columns": ["region", "code"],
     }
-    assert foreign in sales["keys"]
+    assert (foreign in sales["keys"]) == ("foreign_key" in accepted)
     assert shops["profile"] is None  # no row is read unless asked for
 
 
@@ -77,11 +98,8 @@ def test_column_profiles(legacy):
 
 def test_views_are_traced_in_both_directions_of_the_project(legacy, tmp_path):
     legacy.models(best="select max(total) as most from {{ target.schema }}.takings").build()
-    warehouse = legacy.warehouse()
-    report = warehouse.relation_class.create(
-        schema="{s}", identifier="report", quote_policy={"schema": False, "identifier": False}
-    )
-    legacy.sql(warehouse.statements.create_view_as(report, "select most * 2 as twice from {s}.best", {}))
+    report, query = relation(legacy, "report", "view"), "select most * 2 as twice from {s}.best"
+    legacy.sql(legacy.warehouse().statements.create_view_as(report, query, {}))
     unmanaged = generate(legacy)["unmanaged"]
     assert sorted(id_.rpartition(".")[2] for id_ in unmanaged) == ["report", "sales", "shops", "takings"]
     docs_from_artifacts(legacy.folder / "target", tmp_path / "again")

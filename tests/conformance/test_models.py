@@ -5,7 +5,7 @@ from datetime import date, datetime
 import pytest
 
 from tests.sandbox import model
-from tests.warehouses.venues import plain, readers
+from tests.warehouses.venues import plain, readers, varchar
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,11 @@ def test_a_model_can_be_rebuilt_as_any_kind(project, kinds):
 
 @pytest.mark.parametrize(
     "broken",
-    [{"sql": "no_such_column"}, {"post_hook": "select no_such_column"}, {"indexes": ["x"]}],
+    [
+        {"sql": "no_such_column"},
+        {"post_hook": "select no_such_column"},
+        pytest.param({"indexes": ["x"]}, marks=pytest.mark.needs("indexes")),
+    ],
 )
 def test_a_failed_model_leaves_the_previous_table(project, broken):
     project.models(a=model(project.select("1 as x"), materialized="table")).build()
@@ -71,7 +75,7 @@ def test_ephemeral_models_may_have_ctes_of_the_same_name(project):
 
 def test_a_hook_may_hold_several_statements(project):
     hook = "insert into {{ this }} values ('a;b'); -- and; then\n insert into {{ this }} values ('c%');"
-    items = """{{ dbt.cast("'xxx'", 'varchar(9)') }} as x"""
+    items = f"""{{{{ dbt.cast("'xxx'", '{varchar(9)}') }}}} as x"""
     project.models(a=model(project.select(items), materialized="table", post_hook=hook)).build()
     assert project.rows("a") == [("a;b",), ("c%",), ("xxx",)]
 
@@ -120,7 +124,7 @@ def test_a_python_model_keeps_values_and_nulls(project):
 
 def test_seeds_keep_their_values(project):
     text = '\ufeffid,code,Order Note,day,big\r\n1,007,"it\'s ""é"", ok",2024-01-31,9007199254740993\r\n2,8,,,\r\n'
-    project.write({"seeds/s.csv": text.encode()}).build()
+    project.configure(seeds={"+quote_columns": True}).write({"seeds/s.csv": text.encode()}).build()
     assert plain(project.rows("s")) == [
         (1, "007", 'it\'s "é", ok', date(2024, 1, 31), 9007199254740993),
         (2, "8", None, None, None),
@@ -158,41 +162,46 @@ def test_comments_reach_the_catalog_as_text(project):
     assert [column["comment"] for column in table["columns"].values()] == [text]
 
 
-CONTRACT = """
+CONTRACT = f"""
     models:
       - name: a
-        config: {materialized: table, contract: {enforced: true}}
-        constraints: [{type: check, expression: id > 0, warn_unsupported: false}]
+        config: {{materialized: table, contract: {{enforced: true}}}}
+        constraints: [{{type: check, expression: id > 0, warn_unsupported: false}}]
         columns:
-          - {name: id, data_type: int, constraints: [{type: primary_key}]}
-          - {name: label, data_type: varchar(10), constraints: [{type: not_null}]}
+          - {{name: id, data_type: int, constraints: [{{type: primary_key}}]}}
+          - {{name: label, data_type: "{varchar(10)}", constraints: [{{type: not_null}}]}}
 """
 
 
-def test_contracts(project):
-    def attempt(items):
-        return project.models(a=project.select(items))
+def label(value):
+    return f"""{{{{ dbt.cast("{value}", '{varchar(10)}') }}}} as label"""
 
-    label = """{{ dbt.cast("'x'", 'varchar(10)') }} as label"""
-    project.write({"models/p.yml": CONTRACT})
+
+def test_contracts(project):
+    def attempt(*items):
+        return project.models(a=project.select(", ".join(items)))
+
+    accepted = project.write({"models/p.yml": CONTRACT}).warehouse().statements.constraints
     for _ in range(2):
-        attempt(f"{label}, 1 as id").build()
-    message = attempt("'one' as id, 1 as extra").failure()
+        attempt(label("'x'"), "1 as id").build()
+    message = attempt("'one' as id", "1 as extra").failure()
     assert [line.split(":")[0].strip().lower() for line in message.splitlines()[1:]] == [
         "id",
         "label",
         "extra",
     ]
-    assert attempt("1 as id, {{ dbt.cast('null', 'varchar(10)') }} as label").statuses() == {"a": "error"}
+    if "not_null" in accepted:
+        assert attempt("1 as id", label("null")).statuses() == {"a": "error"}
+    else:
+        assert "has no not_null constraints" in project.said("warn")
     assert project.rows("a") == [(1, "x")]
     project.api.docs_generate()
-    (key,) = project.artifact("warehouse.json")["relations"]["model.shop.a"]["keys"]
-    assert key["type"] == "primary_key"
+    keys = project.artifact("warehouse.json")["relations"].get("model.shop.a", {}).get("keys", [])
+    assert [key["type"] for key in keys] == ["primary_key"] * ("primary_key" in accepted)
 
 
 @pytest.mark.needs("check constraints")
 def test_a_contracts_check_is_enforced(project):
-    label = """{{ dbt.cast("'x'", 'varchar(10)') }} as label"""
-    project.write({"models/p.yml": CONTRACT}).models(a=project.select(f"0 as id, {label}"))
+    project.write({"models/p.yml": CONTRACT}).models(a=project.select("0 as id, " + label("'x'")))
     assert project.statuses() == {"a": "error"}
     assert project.relations() == []

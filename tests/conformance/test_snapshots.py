@@ -2,6 +2,8 @@ from datetime import datetime
 
 import pytest
 
+from tests.warehouses.venues import timestamp
+
 
 def snapshot(project, rows, header="id,v,changed", **config):
     """`rows` give their time as a day of January."""
@@ -68,7 +70,7 @@ def test_renamed_columns_an_open_end_composite_keys_and_a_new_column(project):
     config = {
         "unique_key": ["id", "v"],
         "snapshot_meta_column_names": {"dbt_valid_to": "ends"},
-        "dbt_valid_to_current": "{{ \"timestamp '9999-12-31 00:00:00'\" }}",
+        "dbt_valid_to_current": f'{{{{ "{timestamp("9999-12-31 00:00:00")}" }}}}',
     }
     snapshot(project, "1,a,1 1,b,1", **config)
     snapshot(project, "1,a,new,2 1,b,unnoticed,1", "id,v,extra,changed", **config)
@@ -85,7 +87,7 @@ def test_a_repeated_key_is_refused_before_it_can_double_history(project):
 
 def test_the_block_form(project):
     config = "config(unique_key='id', strategy='timestamp', updated_at='changed')"
-    query = project.select("1 as id, timestamp '2024-01-01 00:00:00' as changed")
+    query = project.select(f"1 as id, {timestamp('2024-01-01 00:00:00')} as changed")
     project.write(
         {"snapshots/file.sql": f"{{% snapshot h %}}{{{{ {config} }}}} {query} {{% endsnapshot %}}"}
     ).build()

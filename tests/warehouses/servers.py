@@ -19,12 +19,12 @@ PASSWORD = "open-sesame"
 
 def shared(config, server):
     """The server's profile output. It stops when pytest does."""
-    running = config.stash.setdefault(_RUNNING, {})
-    if server not in running:
+    started = config.stash.setdefault(_RUNNING, {})
+    if server not in started:
         stack = ExitStack()
         config.add_cleanup(stack.close)
-        running[server] = stack.enter_context(server())
-    return running[server]
+        started[server] = stack.enter_context(server())
+    return started[server]
 
 
 _RUNNING = pytest.StashKey()
@@ -52,7 +52,7 @@ def postgres():
         setup = "-D data -U postgres -A password --pwfile password -E UTF8 --no-locale -N"
         subprocess.run([programs / "initdb", *setup.split()], check=True, timeout=120, **options)
         serve = f"-D data -h 127.0.0.1 -p {port} -k {folder} -F -c timezone=UTC"
-        with _process([programs / "postgres", *serve.split()], signal.SIGINT, **options) as process:
+        with running([programs / "postgres", *serve.split()], signal.SIGINT, **options) as process:
             login = {
                 "host": "127.0.0.1",
                 "port": port,
@@ -60,7 +60,7 @@ def postgres():
                 "password": PASSWORD,
                 "dbname": "postgres",
             }
-            _wait_for(process, lambda: psycopg.connect(**login).close(), psycopg.Error)
+            wait_for(process, lambda: psycopg.connect(**login).close(), psycopg.Error)
             yield {"type": "postgres", **login}
 
 
@@ -87,7 +87,7 @@ def seekdb():
             ]
             command += ["--parameter", "memory_budget=1G", "--parameter", "log_disk_size=2G"]
             options = {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            with _process(
+            with running(
                 command, signal.SIGKILL, env=os.environ | {"TELEMETRY_ENABLED": "false"}, **options
             ) as process:
                 login = {"unix_socket": f"{folder}/run/sql.sock", "user": "root"}
@@ -96,12 +96,12 @@ def seekdb():
                     with pymysql.connect(**login) as connection:
                         connection.query("create database if not exists ready")
 
-                _wait_for(process, first_statement, pymysql.Error)
+                wait_for(process, first_statement, pymysql.Error)
                 yield {"type": "obmysql", **login}
 
 
 @contextmanager
-def _process(command, stop, **options):
+def running(command, stop, **options):
     with subprocess.Popen(command, **options) as process:
         try:
             yield process
@@ -109,8 +109,8 @@ def _process(command, stop, **options):
             process.send_signal(stop)
 
 
-def _wait_for(process, attempt, errors):
-    deadline = time.monotonic() + 120
+def wait_for(process, attempt, errors):
+    deadline = time.monotonic() + 300
     while True:
         try:
             return attempt()

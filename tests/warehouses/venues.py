@@ -44,7 +44,7 @@ def has(venue, capability):
     return {
         **{name: name in kind.incremental_strategies for name in ("merge", "insert_overwrite")},
         "transactions": kind.has_transactions,
-        "keys": {"primary_key", "foreign_key"} <= kind.statements_class.constraints,
+        "indexes": kind.has_indexes,
         "grants": kind.has_grants,
         "check constraints": "check" in kind.statements_class.constraints,
         "real server": venue not in STAND_INS,
@@ -53,6 +53,20 @@ def has(venue, capability):
 
 def suite():
     return importlib.import_module(f"tests.suites.{SUITE}.venue")
+
+
+def local(name, usual):
+    """What a suite's venue says in place of the usual spelling."""
+    return getattr(suite(), name, usual) if SUITE else usual
+
+
+def varchar(size):
+    return local("VARCHAR", "varchar({})").format(size)
+
+
+def timestamp(text):
+    """A literal of the type that a seed's times get."""
+    return f"{local('TIMESTAMP', 'timestamp')} '{text}'"
 
 
 def skip_if_beyond_the_stand_in(test):
@@ -113,6 +127,10 @@ def _output(venue, request):
 @contextmanager
 def readers(project, count):
     """Roles to grant to."""
+    if own := local("readers", None):
+        with own(project, count) as names:
+            yield names
+        return
     kind = "role" if project.warehouse().type() in ("postgres", "oracle") else "user"
     options = " password disable" if project.warehouse().type() == "redshift" else ""
     names = [f"reader_{uuid.uuid4().hex[:8]}" for _ in range(count)]

@@ -11,7 +11,7 @@ from catalog.engine.materializations.steps import (
     scratch_table,
 )
 from catalog.errors import CatalogError
-from catalog.templating.builtins.incremental import REPLACEMENTS, strategy_macro
+from catalog.templating.builtins.incremental import REPLACEMENTS, as_list, strategy_macro
 from catalog.templating.rendering import MISSING
 from catalog.warehouses.relation import Relation
 
@@ -57,12 +57,14 @@ def _add_rows(context: RunContext, target: Relation, strategy: str, on_schema_ch
     if not context.node.contract.enforced:
         warehouse.expand_target_column_types(new_rows, target, context.node.config)
     columns = context.call("process_schema_changes", on_schema_change, new_rows, target)
+    predicates = config.get("predicates") or config.get("incremental_predicates")
+    demanded = warehouse.statements.destination_filters(context.node.config)
     arguments = {
         "target_relation": target,
         "temp_relation": new_rows,
         "unique_key": config.get("unique_key"),
         "dest_columns": columns or warehouse.get_columns_in_relation(target),
-        "incremental_predicates": config.get("predicates") or config.get("incremental_predicates"),
+        "incremental_predicates": [*as_list(predicates), *demanded] or None,
     }
     is_ours_to_rewrite = strategy in REPLACEMENTS and not (
         warehouse.is_mutable(target) or _is_projects(context, strategy)

@@ -5,7 +5,7 @@ from catalog.engine.materializations.steps import between_hooks, finish, replace
 from catalog.errors import CatalogError
 from catalog.templating.python import calling_code
 from catalog.warehouses.relation import Relation
-from catalog.warehouses.statements import choice
+from catalog.warehouses.statements import Script, choice
 
 
 def view(context: RunContext) -> list[Relation]:
@@ -13,6 +13,9 @@ def view(context: RunContext) -> list[Relation]:
         run_main(context, context.call("create_view_as", relation, context.values["sql"]))
 
     with between_hooks(context):
+        existing = context.warehouse.relations.get(context.this)
+        if existing and not existing.is_view:
+            _try_before_dropping(context)
         relation = replace(context, "view", create)
         finish(context, relation)
     return [relation]
@@ -35,21 +38,29 @@ def materialized_view(context: RunContext) -> list[Relation]:
             context, context.call("get_create_materialized_view_as_sql", relation, context.values["sql"])
         )
 
+    kind = "dynamic_table" if context.node.materialized == "dynamic_table" else "materialized_view"
     with between_hooks(context):
         relation = context.warehouse.relations.get(context.this)
-        if relation and not context.warehouse.transactional_ddl:
-            # It would be dropped before its successor is made, so a broken query must fail first.
-            context.warehouse.get_column_schema_from_query(context.values["sql"])
-        if relation is None or _needs_rebuilding(context, relation):
-            relation = replace(context, "materialized_view", create)
+        if relation:
+            _try_before_dropping(context)
+        if relation is None or relation.type != kind or _needs_rebuilding(context, relation):
+            relation = replace(context, kind, create)
         else:
-            run_main(context, context.call("refresh_materialized_view", relation))
+            run_main(context, Script(context.call("refresh_materialized_view", relation)))
         finish(context, relation)
     return [relation]
 
 
+def _try_before_dropping(context: RunContext) -> None:
+    """What is there may be dropped for good before its successor is made, so a broken query must fail first."""
+    if not context.warehouse.transactional_ddl:
+        context.call(
+            "get_column_schema_from_query", context.values["sql"], context.node.config.get("sql_header")
+        )
+
+
 def _needs_rebuilding(context: RunContext, existing: Relation) -> bool:
-    if not existing.is_materialized_view or context.call("should_full_refresh"):
+    if context.call("should_full_refresh"):
         return True
     config = context.node.config
     setting = choice(config, "on_configuration_change", "apply", "continue", "fail")

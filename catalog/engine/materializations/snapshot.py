@@ -11,6 +11,7 @@ from catalog.engine.materializations.steps import (
     scratch_table,
 )
 from catalog.errors import CatalogError
+from catalog.warehouses.column import Column
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.row_changes import NewVersions
 from catalog.warehouses.statements import DESTINATION
@@ -56,13 +57,13 @@ class _History:
             self.warehouse.get_missing_columns(source, target),
             [],
         )
-        names = [column.quoted for column in self.warehouse.get_columns_in_relation(source)]
-        closed, opened = self._changes(target, source, names)
+        columns = self.warehouse.get_columns_in_relation(source)
+        closed, opened = self._changes(target, source, columns)
         change = NewVersions(
             statements=self.statements,
             config=config,
             target=target,
-            columns=names,
+            columns=[column.quoted for column in columns],
             added=opened,
             closed=closed,
             id=meta.scd_id,
@@ -72,9 +73,14 @@ class _History:
         change_rows(self.context, change)
         return target
 
-    def _changes(self, target: Relation, source: Relation, names: list[str]) -> tuple[Relation, Relation]:
+    def _changes(
+        self, target: Relation, source: Relation, columns: list[Column]
+    ) -> tuple[Relation, Relation]:
         """Two tables: the id and end of each version that has ended, and the versions that have begun."""
-        meta, now = self.meta, self.context.call("snapshot_get_time")
+        meta, moment = self.meta, self.context.call("snapshot_get_time")
+        names = [column.quoted for column in columns]
+        (kind,) = (column.data_type for column in columns if column.name.lower() == meta.valid_from.lower())
+        now = self.warehouse.expressions.cast(moment, kind)  # not every warehouse unites two kinds of time
         old, new = self._keyed(target, OLD, self._is_current("keyed.")), self._keyed(source, NEW, "1 = 1")
         same_key = " and ".join(f"{OLD}.{key} = {NEW}.{key}" for key in self.key_names)
         changed, old_id = self.strategy.row_changed, f"{OLD}.{meta.scd_id}"
@@ -93,7 +99,7 @@ class _History:
         if self.strategy.hard_deletes != "ignore":
             closing += f"\nunion all\nselect {old_id}, {now} {vanished}"
         if self.keeps_deletions:
-            new_id = self.context.call("snapshot_hash_arguments", [old_id, now])
+            new_id = self.context.call("snapshot_hash_arguments", [old_id, moment])
             marks = {
                 meta.scd_id: new_id,
                 meta.updated_at: now,

@@ -42,7 +42,8 @@ def create_table(context: RunContext, relation: Relation, *, temporary: bool = F
 
 def replace_table(context: RunContext) -> Relation:
     """With the node's own code."""
-    at_once = context.node.language == "sql" and not context.node.contract.enforced
+    node, statements = context.node, context.warehouse.statements
+    at_once = node.language == "sql" and (not node.contract.enforced or statements.defines_and_fills_at_once)
     return replace(context, "table", lambda relation: create_table(context, relation), at_once=at_once)
 
 

@@ -13,11 +13,14 @@ from catalog.templating.context import Context
 C = TypeVar("C", bound=Constraint)
 
 
+def _columns(context: Context) -> list[Column]:
+    return context.warehouse.contract_columns(context.node)
+
+
 def column_names(context: Context) -> list[str]:
     warehouse = context.warehouse
     return [
-        warehouse.quote(c.name) if c.quote else warehouse.statements.column(c.name)
-        for c in context.node.columns.values()
+        warehouse.quote(c.name) if c.quote else warehouse.statements.column(c.name) for c in _columns(context)
     ]
 
 
@@ -45,7 +48,7 @@ def definitions(context: Context) -> list[str]:
     """The items of the table's CREATE statement."""
     columns = [
         " ".join([name, _type(context, column), *_clauses(context, column.constraints)])
-        for name, column in zip(column_names(context), context.node.columns.values(), strict=True)
+        for name, column in zip(column_names(context), _columns(context), strict=True)
     ]
     return columns + _clauses(context, context.node.constraints)
 
@@ -63,10 +66,10 @@ def get_assert_columns_equivalent(context: Context, sql: str) -> None:
     # The warehouse spells both sides, so `int` and `integer` come out the same.
     typed_nulls = [
         f"{warehouse.expressions.cast('null', _type(context, column))} as {name}"
-        for name, column in zip(column_names(context), node.columns.values(), strict=True)
+        for name, column in zip(column_names(context), _columns(context), strict=True)
     ]
     promised, actual = (
-        {warehouse.column_key(c.name): re.sub(r"\(\d+(, ?\d+)?\)", "", c.dtype) for c in columns}
+        {warehouse.column_key(c.name): re.sub(r"\(\d+(, ?\d+)?\)", "", c.type_in_full) for c in columns}
         for columns in (
             warehouse.get_column_schema_from_query(warehouse.statements.select_values(typed_nulls)),
             context.call("get_column_schema_from_query", sql, node.config.get("sql_header")),

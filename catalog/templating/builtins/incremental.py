@@ -70,10 +70,8 @@ def get_merge_sql(
         dest_columns,
     )
     conditions = [*as_list(incremental_predicates), *matches]
-    merge = statements.merge(
-        target, source, conditions, list(map(statements.column, updated)), _quoted(dest_columns)
-    )
-    return statements.hinted(merge, config)
+    updated = list(map(statements.column, updated))
+    return context.warehouse.merge(target, source, conditions, updated, _quoted(dest_columns), config)
 
 
 @macro
@@ -207,8 +205,9 @@ def process_schema_changes(
     warehouse = context.warehouse
     source, target = map(warehouse.get_columns_in_relation, (source_relation, target_relation))
     added, removed = diff_columns(context, source, target), diff_columns(context, target, source)
-    types = {warehouse.column_key(column.name): column.data_type for column in target}
-    retyped = [c for c in source if types.get(warehouse.column_key(c.name), c.data_type) != c.data_type]
+    stored = {warehouse.column_key(column.name): column for column in target}
+    pairs = ((column, stored.get(warehouse.column_key(column.name), column)) for column in source)
+    retyped = [new for new, old in pairs if new.data_type != old.data_type and not new.can_expand_to(old)]
     if on_schema_change == "fail" and (added or removed or retyped):
         changes = {"added": added, "removed": removed, "retyped": retyped}
         listed = "; ".join(

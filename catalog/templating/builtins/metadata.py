@@ -18,7 +18,7 @@ def get_create_index_sql(context: Context, relation: Relation, index_dict: Mappi
 
 @querying_macro()
 def create_indexes(context: Context, relation: Relation) -> None:
-    for index in context.node.config.get("indexes") or ():
+    for index in (context.warehouse.has_indexes and context.node.config.get("indexes")) or ():
         if sql := context.call("get_create_index_sql", relation, index):
             context.warehouse.query(sql)
 
@@ -39,12 +39,12 @@ def persist_docs(
     node, warehouse = context.node, context.warehouse
     wanted = node.config.get("persist_docs") or {}
     if for_relation and wanted.get("relation") and node.description:
-        warehouse.run(context.call("alter_relation_comment", relation, node.description), tracked=True)
+        if context.scope.macros.is_overridden("alter_relation_comment", node.package_name):
+            warehouse.run(context.call("alter_relation_comment", relation, node.description), tracked=True)
+        else:
+            warehouse.comment_on(relation, node.description)
     if for_columns and wanted.get("columns") and node.columns:
-        described = {name.lower(): column.description for name, column in node.columns.items()}
-        columns = warehouse.get_columns_in_relation(relation)
-        if comments := {c.quoted: text for c in columns if (text := described.get(c.name.lower()))}:
-            warehouse.comment_on_columns(relation, comments, node.config)
+        warehouse.document_columns(relation, node)
 
 
 @macro
@@ -65,12 +65,12 @@ def apply_grants(
     if not warehouse.has_grants:
         context.scope.warn(f"{context.node.name} has `grants`, which {warehouse.type()} has no use for.")
         return
+    wanted = {p: [names] if isinstance(names, str) else names or [] for p, names in grant_config.items()}
+    spelt = {privilege.lower(): privilege for privilege in wanted}
     held: dict[str, dict[str, str]] = {}
-    for grantee, privilege in warehouse.query(statements.show_grants(relation)).rows if should_revoke else ():
-        held.setdefault(privilege.lower(), {})[statements.grantee_key(grantee)] = grantee
-    wanted = {
-        p.lower(): [names] if isinstance(names, str) else names or [] for p, names in grant_config.items()
-    }
+    for grantee, privilege in warehouse.grants_on(relation) if should_revoke else ():
+        holders = held.setdefault(spelt.get(privilege.lower(), privilege), {})
+        holders[statements.grantee_key(grantee)] = grantee
     for privilege, holders in held.items():
         kept = set(map(statements.grantee_key, wanted.get(privilege, ())))
         if surplus := [statements.grantee(name) for key, name in holders.items() if key not in kept]:

@@ -26,13 +26,9 @@ def create_table_as(
     if not context.node.contract.enforced or temporary:
         create = statements.create_table_as(relation, compiled_code, config, temporary=temporary)
         return Script(config.get("sql_header"), create)
-    return Script(
-        config.get("sql_header"),
-        statements.create_table(relation, contracts.definitions(context), config),
-        statements.insert(
-            relation, contracts.column_names(context), statements.subquery(compiled_code, "model_rows")
-        ),
-    )
+    definitions, names = contracts.definitions(context), contracts.column_names(context)
+    create = statements.create_defined_table_as(relation, definitions, names, compiled_code, config)
+    return Script(config.get("sql_header"), create)
 
 
 @macro
@@ -125,9 +121,8 @@ def get_columns_in_relation(context: Context, relation: Relation) -> list[Column
 def get_column_schema_from_query(
     context: Context, select_sql: str, select_sql_header: str | None = None
 ) -> list[Column]:
-    if select_sql_header:
-        context.warehouse.run(select_sql_header)
-    return context.warehouse.get_column_schema_from_query(select_sql)
+    with context.warehouse.under_header(select_sql_header):
+        return context.warehouse.get_column_schema_from_query(select_sql)
 
 
 @querying_macro(list)

@@ -54,5 +54,6 @@ def built_in_macros() -> dict[str, BuiltIn]:
         ),
         *(BuiltIn(name.rstrip("_"), _cross_database(name)) for name in vars(Expressions) if name[0] != "_"),
         *(BuiltIn(f"materialization_{name}_default", _materialization(name)) for name in MATERIALIZATIONS),
+        BuiltIn("materialization_dynamic_table_snowflake", _materialization("materialized_view")),
     ]
     return {macro.name: macro for macro in macros}
