@@ -111,10 +111,11 @@ class _Survey:
                 return [
                     table for schema in schemas for table in self._tables_in(database, [schema], definitions)
                 ]
-            self.catalog.errors = [
-                *(self.catalog.errors or ()),
-                f"the schema {schemas[0]} can't be read: {error}",
-            ]
+            cause = f"the schema {schemas[0]} can't be read: {error}"
+            self.catalog.errors = [*(self.catalog.errors or ()), cause]
+            for name, ids in self.ids.items():
+                if name[:2] == (database or "", schemas[0]):
+                    self.facts.relations |= dict.fromkeys(ids, RelationFacts(error=cause))
             return []
         for gap in dict.fromkeys(found.gaps):
             self.workspace.report(Event(f"Left out of the catalog: {gap}", "warn"))

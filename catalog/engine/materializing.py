@@ -1,6 +1,7 @@
 """Compiling a node and handing it to its materialization, Catalog's or the project's."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 
 from catalog.artifacts.results import RunResult
 from catalog.engine.compiler import compile_node
@@ -34,11 +35,24 @@ def materialize(context: RunContext) -> None:
         if node.resource_type != "seed":
             compile_node(context)
             node.compiled_path = context.runtime.write_code("compiled", node, node.compiled_code or "")
-        with explaining_errors(context.scope.shown_path(node)):
+        is_tagged = warehouse.has_query_tags and not isinstance(macro, ProjectMacro)  # which tags for itself
+        with (
+            explaining_errors(context.scope.shown_path(node)),
+            _tagged(context) if is_tagged else nullcontext(),
+        ):
             built = context.bind(macro)()
         warehouse.commit()
     for relation in built.get("relations", ()) if isinstance(built, Mapping) else ():
         warehouse.relations.add(relation if relation.type else relation.incorporate(type="table"))
+
+
+@contextmanager
+def _tagged(context: RunContext) -> Iterator[None]:
+    previous = context.call("set_query_tag")
+    try:
+        yield
+    finally:
+        context.call("unset_query_tag", previous)
 
 
 def succeeded(context: RunContext) -> RunResult:

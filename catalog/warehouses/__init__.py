@@ -22,6 +22,14 @@ BUILT_IN = {
     "snowflake": "catalog.warehouses.snowflake:Snowflake",
     "bigquery": "catalog.warehouses.bigquery:BigQuery",
 }
+# Types that another one stands in for.
+_INSTEAD = {
+    "glue": (
+        "Catalog doesn't drive Glue's interactive sessions, which a profile of `type: glue` asks for. "
+        "Run it inside a Glue job with `type: spark` and `method: session`, "
+        "or reach the same tables with `type: athena`."
+    ),
+}
 
 
 def warehouse_class(profile_type: str) -> type[Warehouse]:
@@ -32,10 +40,12 @@ def warehouse_class(profile_type: str) -> type[Warehouse]:
 
         known = {point.name: point.value for point in entry_points(group=ENTRY_POINT_GROUP)} | BUILT_IN
     if profile_type not in known:
-        raise CatalogError(
+        refusal = _INSTEAD.get(profile_type) or (
             f"Catalog can't connect to a warehouse of type '{profile_type}'.{did_you_mean(profile_type, known)} "
-            f"It knows {', '.join(sorted(known))}. For any other, give dbt's artifacts to "
-            "`catalog docs generate --artifacts DIR`."
+            f"It knows {', '.join(sorted(known))}."
+        )
+        raise CatalogError(
+            f"{refusal} Or keep dbt, and give its artifacts to `catalog docs generate --artifacts DIR`."
         )
     found: type[Warehouse] = pkgutil.resolve_name(known[profile_type])
     return found

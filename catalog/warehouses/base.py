@@ -11,6 +11,7 @@ import msgspec
 
 from catalog.artifacts import nodes
 from catalog.artifacts.nodes import Node
+from catalog.redaction import secrets_in
 from catalog.warehouses import frames
 from catalog.warehouses.available import available
 from catalog.warehouses.column import Column
@@ -73,9 +74,14 @@ class Warehouse(Replacing):
         """The profile as templates see it in `target`."""
         return {k: v for k, v in msgspec.to_builtins(self.credentials).items() if k not in self.secret_keys}
 
+    def files(self) -> list[Path]:
+        """Those that hold its data, which can't be opened while another process has them open for writing."""
+        return []
+
     def secrets(self) -> list[str]:
         values = (getattr(self.credentials, key, None) for key in self.secret_keys)
-        return [str(value) for value in values if isinstance(value, str | int)]
+        named = [str(value) for value in values if isinstance(value, str | int)]
+        return [*named, *secrets_in(msgspec.to_builtins(self.credentials))]
 
     # Running a project's own SQL
 
@@ -83,6 +89,12 @@ class Warehouse(Replacing):
     def configured(self, config: Config) -> Iterator[None]:
         """While a node is built on this thread: for configs that are settings of the session."""
         yield
+
+    def query_tag(self) -> str:
+        return ""
+
+    def set_query_tag(self, tag: str) -> None:
+        """Where it `has_query_tags`."""
 
     @contextmanager
     def under_header(self, header: str | None) -> Iterator[None]:
@@ -204,6 +216,9 @@ class Warehouse(Replacing):
 
     def reconfigure(self, table: Relation, config: Config) -> None:
         """Bring a table that is being added to in line with its model's config."""
+
+    def finish(self, relation: Relation, config: Config) -> None:
+        """Act on the configs that are left once a relation is in place."""
 
     def grants_on(self, relation: Relation) -> list[tuple[str, str]]:
         """Each grantee with a privilege, without the owner's own."""

@@ -93,16 +93,15 @@ class Replacing(Naming, Session):
     def copy_in(self, built: Relation, target: Relation, config: Config) -> None:
         """`swap_in` for a table that can't be renamed into place.
 
-        Until the copy is done, a view seals `built` as the one whole table, for `recover` to start from.
+        Until the copy is done, a marker table seals `built` as the one whole table, for `recover` to start from.
         """
         seal = self._seal_of(built)
         if not self.relations.get(seal):
-            self.query(
-                self.statements.create_view_as(seal, self.statements.select_values(["1 as whole"]), {})
-            )
+            whole = self.statements.select_values(["1 as whole"])
+            self.query(self.statements.create_table_as(seal, whole, config, temporary=True))
             self.relations.add(seal)
         self.make_room(target, config)
-        self.query(self.statements.create_table_as(target, f"select * from {built}", config))
+        self.query(self.statements.copy_table(built, target, config))
         self.relations.add(target)
         self.drop_relation(seal)
         self.drop_relation(built)
@@ -112,7 +111,7 @@ class Replacing(Naming, Session):
             self.drop_relation(existing)
 
     def _seal_of(self, built: Relation) -> Relation:
-        return self.suffixed(built, "_whole").incorporate(type="view")
+        return self.suffixed(built, "_whole").incorporate(type="table")
 
     def recover(self, target: Relation, config: Config) -> None:
         """Finish or undo a swap that a killed run left half done."""

@@ -52,6 +52,9 @@ class Session(ABC):
         self._unsettled: set[int] = set()
         self._withheld: set[int] = set()
         self._connecting = threading.Lock()
+        self.cancelled = False
+        self._ending: set[int] = set()  # threads that are committing, rolling back or tidying up
+        self._cancelling = threading.Lock()
 
     @abstractmethod
     def connect(self) -> Any:
@@ -83,7 +86,7 @@ class Session(ABC):
     @contextmanager
     def opened(self, access: Access, report: Report = ignore) -> Iterator[None]:
         """Allow connections, each made when first needed, and close them all afterwards."""
-        self.access, self.report = access, report
+        self.access, self.report, self.cancelled = access, report, False
         try:
             yield
         finally:
@@ -111,6 +114,8 @@ class Session(ABC):
         thread = threading.get_ident()
         if self.access == "none" or thread in self._withheld:
             raise CatalogError("the warehouse can't be queried while parsing: guard this with `if execute`")
+        if self.cancelled and thread not in self._ending:
+            raise Unreachable("cancelled")
         if thread not in self._connections:
             try:
                 with self._connecting, self.translating_errors():
@@ -132,6 +137,9 @@ class Session(ABC):
     def translating_errors(self) -> Iterator[None]:
         try:
             yield
+        except KeyboardInterrupt:  # the driver has stopped waiting, but the server may go on
+            self.cancel()
+            raise
         except self.driver_errors() as error:
             message, thread = scrub(self.explain(error).strip(), self.secrets()), threading.get_ident()
             if thread in self._connections and self.is_lost(self._connections[thread].handle, error):
@@ -185,7 +193,8 @@ class Session(ABC):
         connection = self._connections.get(threading.get_ident())
         if connection and connection.in_transaction:
             try:
-                self.query(verb)
+                with self._uncancellable():
+                    self.query(verb)
             finally:
                 connection.in_transaction = False
         return connection
@@ -210,15 +219,31 @@ class Session(ABC):
         for when, action in reversed(self._deferred.pop(threading.get_ident(), [])):
             try:
                 if when == ending:
-                    action()
+                    with self._uncancellable():
+                        action()
             except CatalogError as error:
                 self.report(Event(f"Couldn't tidy up after the {ending}: {error}", "warn"))
 
     def cancel(self) -> None:
-        """Stop whatever is running, on every connection."""
-        for connection in list(self._connections.values()):
-            with suppress(CatalogError, *self.driver_errors()):
-                self.interrupt(connection.handle)
+        """Stop what is running on every connection, and refuse new statements while `cancelled` is set."""
+        with self._cancelling:
+            self.cancelled = True
+            for thread, connection in list(self._connections.items()):
+                if thread not in self._ending:
+                    with suppress(CatalogError, *self.driver_errors()):
+                        self.interrupt(connection.handle)
+
+    @contextmanager
+    def _uncancellable(self) -> Iterator[None]:
+        """A swap that is being undone must not be stopped halfway."""
+        thread = threading.get_ident()
+        with self._cancelling:
+            outermost = {thread} - self._ending
+            self._ending |= outermost
+        try:
+            yield
+        finally:
+            self._ending -= outermost
 
 
 def first_line(message: object) -> str:

@@ -24,6 +24,16 @@ class Lexer:
         """Equal for texts that differ only in layout, comments and the case of unquoted words."""
         return [t[0].lower() if t[0].isidentifier() else t[0] for t in self.tokens(sql)]
 
+    def items(self, sql: str) -> list[str]:
+        """The parts between the commas that are outside brackets."""
+        found, start, depth = [], 0, 0
+        for token in self.tokens(sql):
+            depth += (token[0] in "([") - (token[0] in ")]")
+            if token[0] == "," and not depth:
+                found.append(sql[start : token.start()].strip())
+                start = token.end()
+        return [*found, sql[start:].strip()]
+
     def statements(self, sql: str) -> list[str]:
         """Each without its semicolon. A block keeps its own, and runs to the end or to a line of `/`."""
         found, start = [], 0

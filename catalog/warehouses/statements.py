@@ -99,6 +99,10 @@ class Statements:
     def moment(self, utc: datetime) -> str:
         return f"'{utc}'"
 
+    def spine_bound(self, moment: str) -> str:
+        """The start or end that a project gave `date_spine`, ready to be compared."""
+        return moment
+
     # Schemas and relations
 
     def create_schema(self, schema: Relation) -> str:
@@ -123,10 +127,10 @@ class Statements:
         self, relation: Relation, definitions: Sequence[str], columns: Sequence[str], sql: str, config: Config
     ) -> str:
         """For a model with a contract."""
-        return Script(
-            self.create_table(relation, definitions, config),
-            self.insert(relation, columns, self.subquery(sql, "model_rows")),
-        )
+        rows = self.subquery(sql, "model_rows")
+        if not self.constraints:
+            return self.create_table_as(relation, f"select {', '.join(columns)} from {rows}", config)
+        return Script(self.create_table(relation, definitions, config), self.insert(relation, columns, rows))
 
     def table_kind(self, config: Config, temporary: bool) -> str:
         return "temporary table" if temporary else "table"
@@ -156,6 +160,9 @@ class Statements:
 
     def rename(self, relation: Relation, new: Relation) -> str:
         return f"alter {self.kind(relation)} {relation} rename to {new.include(database=False, schema=False)}"
+
+    def copy_table(self, relation: Relation, new: Relation, config: Config) -> str:
+        return self.create_table_as(new, f"select * from {relation}", config)
 
     def clone(self, relation: Relation, new: Relation) -> str:
         """Create or replace a table that shares the other's storage. Empty where there is no such thing."""
@@ -303,6 +310,12 @@ def all_of(conditions: Sequence[str]) -> str:
 def clauses(*parts: object) -> str:
     """Those that are set, each after a space."""
     return "".join(f" {part}" for part in parts if part)
+
+
+def listed(config: Config, name: str) -> list[str]:
+    """A config that is one name or several."""
+    value = config.get(name) or []
+    return [value] if isinstance(value, str) else list(value)
 
 
 def choice(config: Config, name: str, *allowed: str) -> str:

@@ -53,6 +53,7 @@ class Traits:
     renames_indexed_tables: ClassVar[bool] = True
     has_temporary_tables: ClassVar[bool] = True
     has_grants: ClassVar[bool] = True
+    has_query_tags: ClassVar[bool] = False
     subqueries_need_alias: ClassVar[bool] = True
     # Model configs that dbt's adapter acts on and this one can't, so it refuses them.
     unsupported_configs: ClassVar[set[str]] = set()

@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 import pytest
 
-from tests.warehouses.venues import plain
+from tests.warehouses.venues import local, plain
 
 DAY = "dbt.date(2024, 1, 31)"
 LATE, EARLY = (
@@ -16,7 +16,7 @@ SCALARS = [
     (f"dbt.cast(dbt.dateadd('quarter', -1, {DAY}), 'date')", date(2023, 10, 31)),
     (f"dbt.datediff({DAY}, dbt.date(2024, 2, 1), 'month')", 1),
     (f"dbt.datediff({DAY}, dbt.date(2024, 2, 3), 'week')", 0),
-    (f"dbt.datediff({DAY}, dbt.date(2024, 2, 4), 'week')", 1),
+    (f"dbt.datediff({DAY}, dbt.date(2024, 2, 5), 'week')", 1),
     (f"dbt.datediff({DAY}, dbt.date(2023, 12, 31), 'day')", -31),
     (f"dbt.cast(dbt.date_trunc('month', {DAY}), 'date')", date(2024, 1, 1)),
     (f"dbt.last_day({DAY}, 'quarter')", date(2024, 3, 31)),
@@ -52,7 +52,7 @@ def test_scalars(project):
 
 @pytest.mark.needs("real server")
 def test_datediff_counts_the_boundaries_crossed(project):
-    parts = {"year": 1, "quarter": 1, "month": 1, "week": 0, "day": 1, "hour": 1, "minute": 1, "second": 2}
+    parts = {"year": 1, "quarter": 1, "month": 1, "day": 1, "hour": 1, "minute": 1, "second": 2}
     calls = [f"dbt.datediff({LATE}, {EARLY}, '{part}')" for part in parts]
     assert values(project, calls) == [tuple(parts.values())]
 
@@ -61,6 +61,11 @@ def test_datediff_counts_the_boundaries_crossed(project):
 def test_times_of_day(project):
     calls = [f"dbt.dateadd('second', 2, {LATE})", f"dbt.date_trunc('hour', {LATE})"]
     assert values(project, calls) == [(datetime(2024, 1, 1, 0, 0, 1), datetime(2023, 12, 31, 23))]
+
+
+def test_weeks_start_when_dbts_adapter_says(project):
+    saturday_to_sunday = "dbt.datediff(dbt.date(2024, 2, 3), dbt.date(2024, 2, 4), 'week')"
+    assert values(project, [saturday_to_sunday]) == [(local("FIRST_WEEKDAY", "Sunday") == "Sunday",)]
 
 
 def test_aggregates(project):

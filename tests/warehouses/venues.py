@@ -66,7 +66,7 @@ def varchar(size):
 
 def timestamp(text):
     """A literal of the type that a seed's times get."""
-    return f"{local('TIMESTAMP', 'timestamp')} '{text}'"
+    return f"{local('TIMESTAMP', 'timestamp')} '{text}.000'"
 
 
 def skip_if_beyond_the_stand_in(test):

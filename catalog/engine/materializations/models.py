@@ -30,7 +30,8 @@ def table(context: RunContext) -> list[Relation]:
 
 def materialized_view(context: RunContext) -> list[Relation]:
     """Refreshed in place, unless its model has changed. Where there are none, a table holds the same rows."""
-    if not context.warehouse.has_materialized_views():
+    kind = "dynamic_table" if context.node.materialized == "dynamic_table" else "materialized_view"
+    if kind == "materialized_view" and not context.warehouse.has_materialized_views():
         return table(context)
 
     def create(relation: Relation) -> None:
@@ -38,7 +39,6 @@ def materialized_view(context: RunContext) -> list[Relation]:
             context, context.call("get_create_materialized_view_as_sql", relation, context.values["sql"])
         )
 
-    kind = "dynamic_table" if context.node.materialized == "dynamic_table" else "materialized_view"
     with between_hooks(context):
         relation = context.warehouse.relations.get(context.this)
         if relation:

@@ -85,6 +85,7 @@ def change_rows(context: RunContext, change: RowChange) -> None:
 def finish(context: RunContext, relation: Relation) -> None:
     # Even a new relation can have grants to revoke: default privileges, or those kept under its name.
     context.call("apply_grants", relation, context.node.config.get("grants"), True)
+    context.warehouse.finish(relation, context.node.config)
     if context.node.config.get("persist_docs"):
         context.call("persist_docs", relation, context.model)
 

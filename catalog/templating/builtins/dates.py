@@ -17,6 +17,7 @@ def get_intervals_between(context: Context, start_date: str, end_date: str, date
 @macro
 def date_spine(context: Context, datepart: str, start_date: str, end_date: str) -> str:
     """One row for each period from the start up to, but without, the end."""
+    start_date, end_date = map(context.warehouse.statements.spine_bound, (start_date, end_date))
     count = context.call("dbt.get_intervals_between", start_date, end_date, datepart)
     numbers = context.warehouse.statements.subquery(context.call("dbt.generate_series", count), "numbers")
     period = context.call("dbt.dateadd", datepart, "(generated_number - 1)", start_date)

@@ -11,6 +11,7 @@ from catalog.templating.builtins import (
     incremental,
     metadata,
     naming,
+    query_tags,
     relations,
     seeds,
     statements,
@@ -44,7 +45,18 @@ def _materialization(name: str) -> Callable[..., Any]:
 
 
 def built_in_macros() -> dict[str, BuiltIn]:
-    modules = (contracts, data_tests, dates, incremental, metadata, naming, relations, seeds, statements)
+    modules = (
+        contracts,
+        data_tests,
+        dates,
+        incremental,
+        metadata,
+        naming,
+        query_tags,
+        relations,
+        seeds,
+        statements,
+    )
     macros: list[BuiltIn] = [
         *(
             value.built_in

@@ -14,6 +14,8 @@ def model(dbt, session):
     dbt.config(materialized="table")
 
     customers = dbt.ref("dim_customers")
+    if hasattr(customers, "toPandas"):  # Spark's own kind of frame
+        customers = customers.toPandas()
     if not isinstance(customers, duckdb.DuckDBPyRelation):  # other warehouses give a pandas frame
         customers = duckdb.connect().from_df(customers)
     reachable = customers.filter("has_opted_in and email is not null")

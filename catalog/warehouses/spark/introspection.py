@@ -1,0 +1,125 @@
+"""Reading Spark's catalog, which has no system views: one SHOW for a schema, and one DESCRIBE for many tables."""
+
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import takewhile
+
+from catalog.errors import WarehouseError
+from catalog.warehouses.base import Warehouse
+from catalog.warehouses.described import DescribedColumn, DescribedTable, Description
+from catalog.warehouses.relation import Relation
+from catalog.warehouses.session import first_line
+from catalog.warehouses.system_views import Row
+
+_MISSING = re.compile(r"\[(SCHEMA|TABLE_OR_VIEW)_NOT_FOUND\]")
+_TABLES_A_QUERY = 50
+_BOUNDARY = "dbt_next_table"
+# What may follow a comment in SHOW TABLE EXTENDED, last first. A comment or a view's text may hold any line.
+_LABELS = (
+    "Schema", "Partition Columns", "Partition Provider", "Storage Properties", "OutputFormat", "InputFormat",
+    "Serde Library", "Location", "Statistics", "Table Properties", "View Query Output Columns",
+    "View Catalog and Namespace", "View Schema Mode", "View Original Text", "View Text", "Collation", "Comment",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What DESCRIBE TABLE EXTENDED says of a relation."""
+
+    columns: list[Row]  # name, type and comment
+    partitions: list[str]
+    provider: str
+    location: str
+
+
+def rows_if_it_exists(warehouse: Warehouse, sql: str) -> list[Row]:
+    try:
+        return warehouse.query(sql).rows
+    except WarehouseError as error:
+        if not _MISSING.search(error.message):
+            raise
+        return []
+
+
+def layout(warehouse: Warehouse, relation: Relation) -> Layout:
+    rows = rows_if_it_exists(warehouse, f"describe table extended {relation.render()}")
+
+    def section(start: int) -> list[Row]:
+        return list(takewhile(lambda row: row[0] and not row[0].startswith("# "), rows[start:]))
+
+    starts = {row[0]: number + 1 for number, row in enumerate(rows) if row[0].startswith("# ")}
+    details = {row[0]: row[1] for row in section(starts.get("# Detailed Table Information", len(rows)))}
+    partitions = [row[0] for row in section(starts.get("# col_name", len(rows)))]
+    partitions += [row[1] for row in section(starts.get("# Partitioning", len(rows))) if row[1]]
+    return Layout(section(0), partitions, details.get("Provider", "").lower(), details.get("Location", ""))
+
+
+def describe(warehouse: Warehouse, schemas: Sequence[str], threads: int) -> Description:
+    found = Description([], [])
+    with ThreadPoolExecutor(threads) as pool:
+        for tables in pool.map(lambda schema: _tables(warehouse, schema, found.gaps), schemas):
+            found.tables += tables
+        groups = (
+            found.tables[at : at + _TABLES_A_QUERY] for at in range(0, len(found.tables), _TABLES_A_QUERY)
+        )
+        list(pool.map(lambda group: _add_columns(warehouse, group, found.gaps), groups))
+    return found
+
+
+def _tables(warehouse: Warehouse, schema: str, gaps: list[str]) -> list[DescribedTable]:
+    place = warehouse.stored(None, schema, None)
+    try:
+        rows = rows_if_it_exists(warehouse, f"show table extended in {place} like '*'")
+    except WarehouseError as error:  # Spark 3 can't, in a catalog such as Iceberg's
+        gaps.append(f"owners, comments and sizes in {schema} can't be read: {first_line(error)}")
+        relations = warehouse.list_relations_without_caching(place)
+        rows = [(schema, each.name, False, "\nType: VIEW" * each.is_view) for each in relations]
+    return [_table(schema, name, text) for _, name, is_temporary, text in rows if not is_temporary]
+
+
+def _table(schema: str, name: str, text: str) -> DescribedTable:
+    values = {}
+    for label in _LABELS:
+        before, found, value = (text.partition if label == "Comment" else text.rpartition)(f"\n{label}: ")
+        if found:
+            text, values[label] = before, value
+    values |= re.findall(r"(?m)^(\w+): (.*)", text)
+    sizes = {
+        unit: int(number) for number, unit in re.findall(r"(\d+) (bytes|rows)", values.get("Statistics", ""))
+    }
+    return DescribedTable(
+        database=None,
+        schema=schema,
+        name=name,
+        type="VIEW" if values.get("Type") == "VIEW" else "BASE TABLE",
+        comment=values.get("Comment") or None,
+        owner=values.get("Owner"),
+        row_count=sizes.get("rows"),
+        bytes=sizes.get("bytes"),
+        definition=values.get("View Text"),
+    )
+
+
+def _add_columns(warehouse: Warehouse, tables: Sequence[DescribedTable], gaps: list[str]) -> None:
+    """The query is only analysed. If it fails, halving finds the relation at fault, such as a broken view."""
+    relations = [warehouse.stored(None, table.schema, table.name) for table in tables]
+    items = ", ".join(f"t{number}.*, 0 as {_BOUNDARY}" for number in range(len(tables)))
+    sources = ", ".join(f"{relation} t{number}" for number, relation in enumerate(relations))
+    try:
+        if len(tables) == 1:
+            rows = layout(warehouse, relations[0]).columns
+        else:
+            rows = warehouse.query(f"describe query select {items} from {sources}").rows
+    except WarehouseError as error:
+        if len(tables) == 1:
+            gaps.append(f"the columns of {relations[0]} can't be read: {first_line(error)}")
+        else:
+            _add_columns(warehouse, tables[: len(tables) // 2], gaps)
+            _add_columns(warehouse, tables[len(tables) // 2 :], gaps)
+        return
+    remaining = iter(rows)
+    for table in tables:
+        own = takewhile(lambda row: row[0] != _BOUNDARY, remaining)
+        table.columns = [DescribedColumn(name, kind, comment or None) for name, kind, comment in own]
