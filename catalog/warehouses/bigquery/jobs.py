@@ -1,0 +1,105 @@
+"""One thread's client. BigQuery keeps no session, so what would be a session's state is kept here."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from catalog.warehouses.bigquery.profile import BigQueryCredentials
+from catalog.warehouses.results import Response, Result
+from catalog.warehouses.seeds import Seed
+from catalog.warehouses.statements import Config
+
+_STATISTICS = {
+    "job_id": "job_id", "project_id": "project", "location": "location", "slot_ms": "slot_millis",
+    "bytes_processed": "total_bytes_processed", "bytes_billed": "total_bytes_billed",
+}  # fmt: skip
+
+
+@dataclass
+class Jobs:
+    driver: Any
+    client: Any
+    profile: BigQueryCredentials
+    config: Config = field(default_factory=dict)  # of the node that is being built
+    header: str | None = None  # what each query must begin with
+    max_partition: str | None = None  # a declaration, for the queries that read it
+    running: Any = None
+
+    def call(self, method: str, *arguments: Any, **options: Any) -> Any:
+        """One of the client's methods. Left alone, it would go on retrying for ten minutes."""
+        timeout = self.profile.job_creation_timeout_seconds
+        return getattr(self.client, method)(*arguments, retry=self._retry, timeout=timeout, **options)
+
+    def query(self, sql: str, labels: dict[str, str], limit: int | None) -> Result:
+        seconds = self._setting("job_execution_timeout_seconds")
+        settings = {
+            "labels": labels,
+            "priority": self.profile.priority.upper(),
+            "maximum_bytes_billed": self._setting("maximum_bytes_billed"),
+            "reservation": self._setting("reservation"),
+            "job_timeout_ms": seconds and int(seconds) * 1000,
+        }
+        options = self.driver.QueryJobConfig(**{name: value for name, value in settings.items() if value})
+        again = self.driver.retry.DEFAULT_JOB_RETRY.with_timeout(self.profile.job_retry_deadline_seconds)
+        job_retry = again if self.profile.job_retries else None
+        job = self.call("query", sql, job_config=options, job_retry=job_retry)
+        rows = self._awaited(job, max_results=limit, job_retry=job_retry)
+        details = {name: getattr(job, attribute) for name, attribute in _STATISTICS.items()}
+        response = Response(
+            job.statement_type or "OK", job.statement_type, job.num_dml_affected_rows, details
+        )
+        values = [tuple(row) for row in rows]
+        return Result(response, [each.name for each in rows.schema], values, list(rows.schema))
+
+    def load(self, table: Any, seed: Seed) -> None:
+        """A load job costs nothing, has no limit on its size, and reads every type from text."""
+        text = io.StringIO()
+        csv.writer(text).writerows(zip(*(column.values for column in seed.columns), strict=True))
+        options = self.driver.LoadJobConfig(source_format="CSV", allow_quoted_newlines=True)
+        options.preserve_ascii_control_characters = True
+        contents = text.getvalue().encode()
+        self._awaited(
+            self.client.load_table_from_file(
+                io.BytesIO(contents), table, size=len(contents), job_config=options
+            )
+        )
+
+    def cancel(self) -> None:
+        if job := self.running:
+            job.cancel(retry=None, timeout=10)
+
+    def close(self) -> None:
+        self.client.close()
+
+    def _awaited(self, job: Any, **options: Any) -> Any:
+        self.running = job
+        outcome = job.result(retry=self._retry, **options)
+        self.running = None
+        return outcome
+
+    def _setting(self, name: str) -> Any:
+        return self.config.get(name, getattr(self.profile, name))
+
+    @property
+    def _retry(self) -> Callable[..., Any]:
+        retry: Callable[..., Any] = self.driver.DEFAULT_RETRY.with_timeout(
+            self.profile.job_retry_deadline_seconds
+        )
+        return retry
+
+
+def labels_of(comment: str) -> dict[str, str]:
+    """A query comment as a job's labels: each key of a JSON object, or else the whole text."""
+    try:
+        pairs = dict(json.loads(comment).items())
+    except (AttributeError, ValueError):
+        pairs = {"query_comment": comment}
+    return {_label(key): _label(value) for key, value in pairs.items()}
+
+
+def _label(value: object) -> str:
+    return re.sub(r"[^a-z0-9_-]", "_", str(value).strip().lower())[:63]

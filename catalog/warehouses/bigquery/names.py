@@ -1,0 +1,110 @@
+"""BigQuery's relations and columns, as macros see them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import msgspec
+
+from catalog.artifacts import nodes
+from catalog.warehouses.column import Column
+from catalog.warehouses.relation import Relation
+
+
+class BigQueryRelation(Relation):
+    quote_character = "`"
+
+    @classmethod
+    def quoted(cls, name: str) -> str:
+        return "`{}`".format(str(name).replace("\\", "\\\\").replace("`", "\\`"))
+
+    @property
+    def project(self) -> str | None:
+        return self.database
+
+    @property
+    def dataset(self) -> str | None:
+        return self.schema
+
+    def information_schema(self, view_name: str | None = None) -> Self:
+        """Most of its views belong to a dataset."""
+        is_projects = view_name in (None, "SCHEMATA", "SCHEMATA_OPTIONS")
+        owner = self.without_identifier().include(schema=not is_projects).render()
+        parts = (owner, view_name != "__TABLES__" and "INFORMATION_SCHEMA", view_name)
+        return replace(super().information_schema(view_name), stand_in=".".join(p for p in parts if p))
+
+
+@dataclass
+class BigQueryColumn(Column):
+    fields: list["BigQueryColumn"] = field(default_factory=list)  # of a RECORD
+    mode: str = "NULLABLE"
+
+    TYPE_LABELS = {"TEXT": "STRING", "FLOAT": "FLOAT64", "INTEGER": "INT64"}
+    STRINGS, INTEGERS, FLOATS, NUMERICS = {"string"}, {"int64"}, {"float64"}, {"numeric", "bignumeric"}
+
+    @classmethod
+    def create_from_field(cls, field: Any) -> "BigQueryColumn":
+        """From the client's `SchemaField`."""
+        kind = cls.translate_type(field.field_type)
+        if kind == "RANGE":
+            kind = f"RANGE<{field.range_element_type.element_type}>"
+        return cls(field.name, kind, fields=list(map(cls.create_from_field, field.fields)), mode=field.mode)
+
+    @classmethod
+    def string_type(cls, size: int) -> str:
+        return "string"
+
+    @classmethod
+    def numeric_type(cls, dtype: str, precision: int | None, scale: int | None) -> str:
+        return dtype  # a cast takes no sizes
+
+    @property
+    def quoted(self) -> str:
+        return BigQueryRelation.quoted(self.column)
+
+    @property
+    def data_type(self) -> str:
+        members = ", ".join(f"{each.quoted} {each.data_type}" for each in self.fields)
+        element = f"STRUCT<{members}>" if members else self.dtype
+        return f"ARRAY<{element}>" if self.mode == "REPEATED" else element
+
+    @property
+    def type_in_full(self) -> str:
+        return self.data_type.upper()
+
+    def is_comparable(self) -> bool:
+        return super().is_comparable() and not self.data_type.upper().startswith(("ARRAY", "STRUCT"))
+
+    def flatten(self) -> list[Column]:
+        """The fields that have none of their own, under dotted names."""
+        leaves = (leaf for each in self.fields for leaf in each.flatten())
+        return [replace(leaf, column=f"{self.name}.{leaf.name}") for leaf in leaves] or [self]
+
+
+def nested(columns: Iterable[nodes.Column]) -> Iterator[nodes.Column]:
+    """A contract's columns, with `address.city` and its kin gathered into the type of `address`."""
+    own: dict[str, nodes.Column] = {}
+    fields: dict[str, list[nodes.Column]] = {}
+    for column in columns:
+        name, _, rest = column.name.partition(".")
+        if rest:
+            own.setdefault(name, nodes.Column(name))
+            fields.setdefault(name, []).append(msgspec.structs.replace(column, name=rest))
+        else:
+            own[name] = column
+    for name, column in own.items():
+        members = list(nested(fields.get(name, ())))
+        if untyped := [member.name for member in members if not member.data_type]:
+            yield nodes.Column(f"{name}.{untyped[0]}")  # for the contract to refuse by its full name
+        elif members:
+            struct = f"struct<{', '.join(map(_member, members))}>"
+            is_array = (column.data_type or "").lower().startswith("array")
+            yield msgspec.structs.replace(column, data_type=f"array<{struct}>" if is_array else struct)
+        else:
+            yield column
+
+
+def _member(column: nodes.Column) -> str:
+    is_required = any(constraint.type == "not_null" for constraint in column.constraints)
+    kind = BigQueryColumn.translate_type(str(column.data_type))
+    return f"{BigQueryRelation.quoted(column.name)} {kind}{' not null' * is_required}"

@@ -1,0 +1,191 @@
+"""Whole statements, in GoogleSQL."""
+
+import json
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from catalog.artifacts.nodes import Constraint
+from catalog.errors import CatalogError
+from catalog.warehouses.bigquery.layout import layout_clauses, partitioning
+from catalog.warehouses.relation import Relation
+from catalog.warehouses.statements import DESTINATION, SOURCE, Config, Script, Statements, all_of
+
+MAX_PARTITION = "_dbt_max_partition"  # a variable that an incremental model's SQL may read
+_SCRATCH_HOURS = 12  # so that a killed run leaves nothing for long
+_LONGEST_DESCRIPTION = 16_384
+
+
+class BigQueryStatements(Statements):
+    constraints = {"not_null", "primary_key", "foreign_key", "custom"}
+    cascade = ""
+    backslash_escapes = True
+    defines_and_fills_at_once = True
+
+    def text(self, value: object) -> str:
+        return super().text(value).replace("\n", "\\n").replace("\r", "\\r")
+
+    def typed(self, value: object, data_type: str) -> str:
+        """No cast makes a struct or a place out of text, so a fixture gives those as SQL."""
+        kind = data_type.upper()
+        if isinstance(value, list) and kind.startswith("ARRAY<"):
+            return f"{data_type}[{', '.join(self.typed(each, data_type[6:-1]) for each in value)}]"
+        if value is not None and kind == "JSON":
+            return f"parse_json({self.text(value if isinstance(value, str) else json.dumps(value, default=str))})"
+        if isinstance(value, str) and kind.startswith(("ARRAY", "STRUCT", "GEOGRAPHY")):
+            return self.expressions.cast(value, data_type)
+        return super().typed(value, data_type)
+
+    # Queries
+
+    def without_rows(self, sql: str) -> str:
+        """The limit makes it free, and the time keeps it out of the cache, where columns can be stale."""
+        return f"{super().without_rows(sql)} and current_timestamp() is null limit 0"
+
+    def during(self, column: str, start: datetime, end: datetime) -> str:
+        return super().during(self.expressions.cast(column, "timestamp"), start, end)
+
+    # Schemas and relations
+
+    def create_schema(self, schema: Relation) -> str:
+        return f"create schema if not exists {schema}"
+
+    def drop_schema(self, schema: Relation) -> str:
+        return f"drop schema if exists {schema} cascade"
+
+    def create_table_as(
+        self, relation: Relation, sql: str, config: Config, *, temporary: bool = False
+    ) -> str:
+        options = self.table_options(_scratch(config) if temporary else config)
+        return f"create or replace table {relation}{options} as {self.body(sql)}"
+
+    def create_table(
+        self, relation: Relation, definitions: Sequence[str], config: Config, *, temporary: bool = False
+    ) -> str:
+        options = self.table_options(_scratch(config) if temporary else config)
+        return f"create or replace table {relation} ({', '.join(definitions)}){options}"
+
+    def create_defined_table_as(
+        self, relation: Relation, definitions: Sequence[str], columns: Sequence[str], sql: str, config: Config
+    ) -> str:
+        rows = f"select {', '.join(columns)} from {self.subquery(sql, 'model_rows')}"
+        return f"{self.create_table(relation, definitions, config)} as {self.body(rows)}"
+
+    def table_options(self, config: Config) -> str:
+        of_partitions = ("require_partition_filter", "partition_expiration_days") * bool(partitioning(config))
+        return layout_clauses(config) + self._options(
+            config, "kms_key_name", "enable_change_history", *of_partitions
+        )
+
+    def create_view_as(self, relation: Relation, sql: str, config: Config) -> str:
+        return f"create or replace view {relation}{self._options(config)} as\n{sql}\n"
+
+    def create_materialized_view_as(self, relation: Relation, sql: str, config: Config) -> str:
+        schedule = ("refresh_interval_minutes", "max_staleness") * (config.get("enable_refresh") is not False)
+        options = layout_clauses(config) + self._options(config, "kms_key_name", "enable_refresh", *schedule)
+        return f"create or replace materialized view {relation}{options} as\n{sql}\n"
+
+    def _options(self, config: Config, *names: str) -> str:
+        """Those that every kind of relation takes, and these, which have their configs' names."""
+        options = {name: config[name] for name in names if config.get(name) is not None}
+        if key := options.get("kms_key_name"):
+            options["kms_key_name"] = self.text(key)
+        if (hours := config.get("hours_to_expiration")) is not None:
+            options["expiration_timestamp"] = f"timestamp_add(current_timestamp(), interval {hours} hour)"
+        for name, pairs in (("labels", labels(config)), ("tags", _mapping(config, "resource_tags"))):
+            if pairs:
+                options[name] = (
+                    f"[{', '.join(f'({self.text(k)}, {self.text(v)})' for k, v in pairs.items())}]"
+                )
+        return f" options ({', '.join(f'{k} = {v}' for k, v in options.items())})" if options else ""
+
+    def refresh_materialized_view(self, relation: Relation, config: Config) -> str:
+        return f"call bq.refresh_materialized_view({self.text(relation.quote(False, False, False))})"
+
+    def clone(self, relation: Relation, new: Relation) -> str:
+        return f"create or replace table {new} clone {relation}"
+
+    def copy(self, relation: Relation, new: Relation) -> str:
+        """It costs nothing, and brings the table's layout, keys and options along."""
+        return f"create or replace table {new} copy {relation}"
+
+    def rename(self, relation: Relation, new: Relation) -> str:
+        """RENAME refuses a table that was streamed to, and may let a dataset's expiry delete an old one at once."""
+        return Script(self.copy(relation, new), self.drop(relation))
+
+    def comment_on(self, relation: Relation, comment: str) -> str:
+        description = self.text(comment[:_LONGEST_DESCRIPTION])
+        return f"alter {self.kind(relation)} {relation} set options (description = {description})"
+
+    def grantee(self, stored_name: str) -> str:
+        return stored_name
+
+    def grant(self, relation: Relation, privilege: str, grantees: Sequence[str]) -> str:
+        return f"grant {self._role_on(relation, privilege)} to {', '.join(map(self.text, grantees))}"
+
+    def revoke(self, relation: Relation, privilege: str, grantees: Sequence[str]) -> str:
+        return f"revoke {self._role_on(relation, privilege)} from {', '.join(map(self.text, grantees))}"
+
+    def _role_on(self, relation: Relation, role: str) -> str:
+        return f"{relation.quoted(role)} on {'view' if relation.is_view else 'table'} {relation}"
+
+    def constraint(self, constraint: Constraint) -> str:
+        return super().constraint(constraint) + " not enforced" * constraint.type.endswith("_key")
+
+    # Changing rows
+
+    def destination_filters(self, config: Config) -> list[str]:
+        if not ((partitions := partitioning(config)) and config.get("require_partition_filter")):
+            return []
+        return [f"{DESTINATION}.{partitions.field} is null or {DESTINATION}.{partitions.field} is not null"]
+
+    def declare_max_partition(self, table: Relation, config: Config) -> str:
+        if not (partitions := partitioning(config)):
+            return ""
+        latest = f"select max({partitions.field}) from {table} where {partitions.field} is not null"
+        return f"declare {MAX_PARTITION} {partitions.data_type} default ({latest})"
+
+    def overwrite(
+        self, target: Relation, source: object, columns: Sequence[str], conditions: Sequence[str]
+    ) -> str:
+        """Replace the rows that meet the conditions. It joins nothing, and reads only their partitions."""
+        names = ", ".join(columns)
+        return (
+            f"merge into {target} as {DESTINATION} using (select * from {source}) as {SOURCE} on false\n"
+            f"when not matched by source and {all_of(conditions)} then delete\n"
+            f"when not matched then insert ({names}) values ({', '.join(f'{SOURCE}.{c}' for c in columns)})"
+        )
+
+    def overwrite_partitions(
+        self, target: Relation, source: Relation, columns: Sequence[str], config: Config
+    ) -> str:
+        if not (partitions := partitioning(config)):
+            raise CatalogError("the strategy insert_overwrite needs `partition_by`")
+        held = partitions.render(DESTINATION)
+        if listed := config.get("partitions"):
+            values = listed if isinstance(listed, str) else ", ".join(map(str, listed))
+            return self.overwrite(target, source, columns, [f"{held} in ({values})"])
+        # BigQuery prunes partitions by a variable, and not by a subquery.
+        found = f"select array_agg(distinct {partitions.render()} ignore nulls) from {source}"
+        return Script(
+            f"declare dbt_partitions array<{partitions.data_type}> default ({found})",
+            self.overwrite(target, source, columns, [f"{held} in unnest(dbt_partitions)"]),
+        )
+
+
+def labels(config: Config) -> dict[str, str]:
+    from_meta = _mapping(config, "meta") if config.get("labels_from_meta") else {}
+    return from_meta | _mapping(config, "labels")
+
+
+def _mapping(config: Config, name: str) -> dict[str, str]:
+    pairs = config.get(name) or {}
+    if not isinstance(pairs, Mapping):
+        raise CatalogError(f"`{name}` is a mapping of names to values, not {pairs!r}")
+    return {str(key): "" if value is None else str(value) for key, value in pairs.items()}
+
+
+def _scratch(config: Config) -> dict[str, Any]:
+    """It holds the model's rows for a while, so it is encrypted and accounted for as they are."""
+    kept = {name: config.get(name) for name in ("kms_key_name", "resource_tags")}
+    return kept | {"labels": labels(config), "hours_to_expiration": _SCRATCH_HOURS}

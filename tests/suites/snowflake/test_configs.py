@@ -1,0 +1,191 @@
+"""dbt-snowflake's configs, and what only Snowflake does."""
+
+import hashlib
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from catalog.errors import WarehouseError
+from catalog.warehouses.snowflake import warehouse as module
+from tests.sandbox import model
+
+
+def sent(project, pattern):
+    """The statements of a build that match, each on one line and without its schema or comment."""
+    project.events.clear()
+    project.build()
+    place = re.compile(rf'"?shop"?\."?{project.output["schema"]}"?\.|\s*/\*.*?\*/$', re.IGNORECASE)
+    statements = [
+        place.sub("", " ".join(event.message.split())) for event in project.events if event.level == "debug"
+    ]
+    return [statement for statement in statements if re.match(pattern, statement)]
+
+
+def grants(project, name):
+    warehouse = project.warehouse()
+    with warehouse.opened("read"):
+        return warehouse.grants_on(warehouse.relation_for(project.nodes()[name]))
+
+
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        ({"materialized": "table"}, ["create or replace transient table a as ( select 1 as x )"]),
+        (
+            {"materialized": "table", "transient": False, "copy_grants": True, "table_tag": "t = 'v'"},
+            ["create or replace table a copy grants with tag (t = 'v') as ( select 1 as x )"],
+        ),
+        (
+            {"materialized": "table", "cluster_by": ["x", "x + 1"], "automatic_clustering": True},
+            [
+                "create or replace transient table a as ( select * from ( select 1 as x ) unsorted order by x, x + 1 )",
+                "alter table a cluster by (x, x + 1)",
+                "alter table a resume recluster",
+            ],
+        ),
+        (
+            {"secure": True, "copy_grants": True, "row_access_policy": "p on (x)"},
+            [
+                "create or replace secure view a copy grants with row access policy p on (x) as ( select 1 as x )"
+            ],
+        ),
+    ],
+)
+def test_a_relation_is_replaced_in_one_statement(project, config, expected):
+    project.models(a=model("select 1 as x", **config)).build()
+    assert sent(project, "create|alter|drop") == expected
+
+
+@pytest.mark.parametrize(("config", "kept"), [({}, False), ({"copy_grants": True}, True)])
+def test_grants_made_elsewhere_last_on_seeds_and_where_they_are_copied(project, config, kept):
+    project.write({"seeds/s.csv": "x\n1"}).models(
+        a=model("select 1 as x", materialized="table", **config)
+    ).build()
+    project.sql("grant select on {s}.a to reader; grant select on {s}.s to reader")
+    project.build()
+    assert grants(project, "s") == [("READER", "SELECT")]
+    assert grants(project, "a") == [("READER", "SELECT")] * kept
+
+
+@pytest.mark.parametrize("transient", [True, False])
+def test_a_table_comes_back_from_a_failed_hook_with_its_kind_and_grants(project, transient):
+    config = {"materialized": "table", "transient": transient}
+    project.models(a=model("select 1 as x", grants={"select": ["reader"]}, **config)).build()
+    assert project.models(a=model("select 2 as x", post_hook="select no_such", **config)).failure()
+    assert (project.rows("a"), grants(project, "a")) == ([(1,)], [("READER", "SELECT")])
+    assert project.sql("show tables in schema {s} starts with 'A'") == [
+        ("A", "TRANSIENT" if transient else "TABLE")
+    ]
+
+
+def test_a_query_tag_and_a_warehouse_last_for_their_model_alone(project):
+    seen = "select $${{ get_current_query_tag() }}$$ as tag, current_warehouse() as size"
+    own = {"query_tag": "it's mine", "snowflake_warehouse": "large"}
+    project.use_targets(dev=project.output | {"query_tag": "nightly", "threads": 1})
+    hook = f"create table {{{{ this }}}}_seen as {seen}"
+    project.models(
+        a=model("select 1 as x", post_hook=hook, **own),
+        b=model("select no_such from {{ ref('a') }}", **own),
+        c=model("select x from {{ ref('a') }}", post_hook=hook),
+    )
+    assert project.statuses() == {"a": "success", "b": "error", "c": "success"}
+    assert project.rows("a_seen") + project.rows("c_seen") == [("it's mine", "LARGE"), ("nightly", "SMALL")]
+
+
+def test_a_project_may_set_query_tags_its_own_way(project):
+    macro = """{% macro set_query_tag() %}{% do run_query("alter session set query_tag = '" ~ model.name ~ "'") %}{% endmacro %}"""
+    project.write({"macros/m.sql": macro}).models(a="select 1 as x")
+    assert sent(project, "alter session")[0] == "alter session set query_tag = 'a'"
+
+
+def test_a_dynamic_table_is_left_alone_until_its_model_changes(project):
+    def build(sql="select 1 as x", **config):
+        config = {"target_lag": "60 minutes", "snowflake_warehouse": "small", **config}
+        return sent(project.models(a=model(sql, materialized="dynamic_table", **config)), "create .*dynamic")
+
+    assert build() == [
+        "create or replace dynamic table a target_lag = '60 minutes' warehouse = small refresh_mode = auto"
+        " initialize = on_create as ( select 1 as x )"
+    ]
+    assert build() == build(target_lag="1 hour") == []
+    assert build("select 2 as x") and project.rows("a") == [(2,)]
+    with pytest.raises(AssertionError, match="differs from its model in its target_lag"):
+        build("select 2 as x", target_lag="downstream", on_configuration_change="fail")
+
+
+def test_insert_overwrite_replaces_every_row(project):
+    for number in (1, 2):
+        config = {"materialized": "incremental", "incremental_strategy": "insert_overwrite"}
+        project.models(a=model(f"select {number} as x", **config)).build()
+    assert project.rows("a") == [(2,)]
+
+
+def test_a_table_under_a_row_access_policy_is_never_rewritten(project):
+    config = {
+        "materialized": "incremental",
+        "on_schema_change": "sync_all_columns",
+        "row_access_policy": "p on (x)",
+    }
+    project.models(a=model("select 1 as x", **config)).build()
+    assert "cannot change column" in project.models(a=model("select 'one' as x", **config)).failure()
+
+
+def test_iceberg_is_refused_by_name(project):
+    assert "`table_format`" in project.models(a=model("select 1 as x", table_format="iceberg")).failure()
+
+
+def test_a_snapshots_ids_are_dbts(project):
+    query = "select 7 as id, 'then' as changed"
+    config = "config(unique_key='id', strategy='check', check_cols='all', updated_at='changed')"
+    project.write(
+        {"snapshots/h.sql": f"{{% snapshot h %}}{{{{ {config} }}}} {query} {{% endsnapshot %}}"}
+    ).build()
+    assert project.rows("h", "dbt_scd_id") == [(hashlib.md5(b"7|then").hexdigest(),)]
+
+
+def test_a_seeds_text_stays_text(project):
+    texts = ["\\", "\\'); drop table s; --", "$$ $x %s", "// /* a", "two\nlines"]
+    project.write({"seeds/s.csv": "note\n" + "\n".join(f'"{text}"' for text in texts)}).build()
+    assert {text for (text,) in project.rows("s")} == set(texts)
+
+
+def test_a_source_with_quotes_of_its_own_is_documented_and_fresh(project):
+    project.sql('create schema {s}; create table {s}."Odd name" as select cast(1.5 as number(4, 1)) as x')
+    table = {
+        "name": "odd",
+        "identifier": '"Odd name"',
+        "freshness": {"warn_after": {"count": 1, "period": "day"}},
+    }
+    project.write(
+        {"models/s.yml": {"sources": [{"name": "raw", "schema": "{{ target.schema }}", "tables": [table]}]}}
+    )
+    assert project.api.docs_generate(build=True).success
+    found = project.artifact("catalog.json")["sources"]["source.shop.raw.odd"]
+    assert found["columns"]["X"]["type"] == "NUMBER(4,1)"
+    assert [found["stats"][name]["value"] for name in ("row_count", "bytes")] == [1, 1024]
+    assert [result["status"] for result in project.artifact("sources.json")["results"]] == ["pass"]
+
+
+def test_a_listing_goes_on_past_a_page(project, monkeypatch):
+    project.models(**dict.fromkeys("abcde", "select 1 as x")).build()
+    monkeypatch.setattr(module, "_PAGE", 2)
+    assert project.relations() == list("abcde")
+
+
+def test_a_running_query_is_cancelled(project):
+    warehouse = project.warehouse()
+    with warehouse.opened("write"), ThreadPoolExecutor(1) as pool:
+        running = pool.submit(warehouse.query, "select system$wait(600)")
+        while not running.done():
+            time.sleep(0.2)
+            if warehouse._connections:
+                warehouse.interrupt(next(iter(warehouse._connections.values())).handle)
+        with pytest.raises(WarehouseError, match="canceled"):
+            running.result()
+
+
+def test_rows_that_an_error_quotes_are_left_out(project):
+    error = Exception('100090 (42P18): Duplicate row detected during DML action\nRow Values: [1, "Ada"]')
+    assert project.warehouse().explain(error).endswith("DML action\nRow Values: (left out)")
