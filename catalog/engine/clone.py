@@ -11,6 +11,7 @@ from catalog.engine.runtime import Runtime
 def clone_node(runtime: Runtime, node: Node) -> RunResult:
     """As a view that points at the original."""
     context, warehouse = RunContext(runtime, node), runtime.warehouse
+    warehouse.recover(context.this, node.config)
     original = runtime.deferred.get(node.unique_id)
     if original is None or original.is_ephemeral:
         reason = "the state has no such relation"

@@ -13,19 +13,18 @@ from catalog.artifacts import nodes
 from catalog.artifacts.nodes import Node
 from catalog.redaction import secrets_in
 from catalog.warehouses import frames
+from catalog.warehouses.altering import Altering
 from catalog.warehouses.available import available
 from catalog.warehouses.column import Column
 from catalog.warehouses.described import Description
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.relation_cache import RelationCache
-from catalog.warehouses.replacing import Replacing
 from catalog.warehouses.results import Response, Result
-from catalog.warehouses.row_changes import RowChange
 from catalog.warehouses.seeds import Seed, SeedColumn
 from catalog.warehouses.statements import Config, Script
 
 
-class Warehouse(Replacing):
+class Warehouse(Altering):
     def __init__(self, output: Mapping[str, Any], project_dir: Path, quoting: Mapping[str, bool]) -> None:
         super().__init__()
         keys = {
@@ -54,11 +53,6 @@ class Warehouse(Replacing):
     @available.parse_list
     @abstractmethod
     def list_schemas(self, database: str | None) -> list[str]: ...
-
-    @available.parse_list
-    @abstractmethod
-    def get_columns_in_relation(self, relation: Relation) -> list[Column]:
-        """Its columns; none if it doesn't exist."""
 
     @available.parse_list
     @abstractmethod
@@ -186,34 +180,6 @@ class Warehouse(Replacing):
     def truncate_relation(self, relation: Relation) -> None:
         self.query(self.statements.truncate(relation))
 
-    def alter(self, relation: Relation, sql: str) -> None:
-        """Run a statement that drops or retypes some of its columns."""
-        self.query(sql)
-
-    def change_columns(
-        self, table: Relation, dropped: Sequence[Column], retyped: Sequence[Column], config: Config
-    ) -> None:
-        """Drop some columns and give others their new types, by rewriting the table if nothing less will do."""
-        if (dropped and not self.can_alter(table, "drop")) or (
-            retyped and not self.can_alter(table, "retype")
-        ):
-            gone = {self.column_key(column.name) for column in dropped}
-            casts = {
-                self.column_key(c.name): f"{self.statements.converted(c.quoted, c.data_type)} as "
-                for c in retyped
-            }
-            items = [
-                casts.get(key, "") + column.quoted
-                for column in self.get_columns_in_relation(table)
-                if (key := self.column_key(column.name)) not in gone
-            ]
-            with self.rewriting(table, f"select {', '.join(items)} from {table}", config):
-                return
-        for column in dropped:
-            self.alter(table, self.statements.drop_column(table, column.quoted))
-        for column in retyped:
-            self.alter(table, self.statements.retype_column(table, column.quoted, column.data_type))
-
     def reconfigure(self, table: Relation, config: Config) -> None:
         """Bring a table that is being added to in line with its model's config."""
 
@@ -243,81 +209,27 @@ class Warehouse(Replacing):
     def cache_dropped(self, relation: Relation) -> None:
         self.relations.remove(relation)
 
-    # Columns
-
-    @available.parse_list
-    def get_missing_columns(self, from_relation: Relation, to_relation: Relation) -> list[Column]:
-        present = {self.column_key(column.name) for column in self.get_columns_in_relation(to_relation)}
-        return [
-            c for c in self.get_columns_in_relation(from_relation) if self.column_key(c.name) not in present
-        ]
-
-    @available.parse_none
-    def expand_target_column_types(
-        self, from_relation: Relation, to_relation: Relation, config: Config | None = None
-    ) -> None:
-        wanted = {column.name: column for column in self.get_columns_in_relation(from_relation)}
-        wider = [
-            wanted[column.name]
-            for column in self.get_columns_in_relation(to_relation)
-            if column.name in wanted and column.can_expand_to(wanted[column.name])
-        ]
-        if wider and not self.can_alter(to_relation, "widen"):
-            self.change_columns(to_relation, [], wider, config or {})
-            return
-        for column in wider:
-            self.alter(
-                to_relation, self.statements.widen_column(to_relation, column.quoted, column.data_type)
-            )
+    # Contracts and comments
 
     def contract_columns(self, node: Node) -> list[nodes.Column]:
         """The table's columns, from those that its property file lists."""
         return list(node.columns.values())
 
     def comment_on(self, relation: Relation, comment: str) -> None:
-        self.run(self.statements.comment_on(relation, comment), tracked=True)
+        self.run(self.statements.comment_on(relation, _storable(comment)), tracked=True)
 
     def document_columns(self, relation: Relation, node: Node) -> None:
         described = {name.lower(): column.description for name, column in node.columns.items()}
         columns = self.get_columns_in_relation(relation)
-        if comments := {c.quoted: text for c in columns if (text := described.get(c.name.lower()))}:
+        if comments := {
+            c.quoted: _storable(text) for c in columns if (text := described.get(c.name.lower()))
+        }:
             self.comment_on_columns(relation, comments, node.config)
 
     def comment_on_columns(self, relation: Relation, comments: Mapping[str, str], config: Config) -> None:
         """`comments` are by quoted name."""
         for column, comment in comments.items():
             self.query(self.statements.comment_on_column(relation, column, comment))
-
-    # Changing rows
-
-    def atomically(self, change: RowChange) -> str:
-        """The SQL for a change to a table that `is_mutable`."""
-        return change.in_steps() if self.has_transactions else change.as_merge()
-
-    def rewrite_rows(self, change: RowChange) -> Result:
-        """Make a change to any other table."""
-        columns = [column.quoted for column in self.get_columns_in_relation(change.target)]
-        with self.rewriting(change.target, change.kept(columns), change.config) as built:
-            return self.query(change.insert_into(built))  # a UNION would change the columns' types to fit
-
-    def merge(
-        self,
-        target: Relation,
-        source: object,
-        conditions: Sequence[str],
-        updated: Sequence[str],
-        inserted: Sequence[str],
-        config: Config,
-    ) -> str:
-        return self.statements.hinted(
-            self.statements.merge(target, source, conditions, updated, inserted), config
-        )
-
-    def insert_overwrite(
-        self, target: Relation, source: Relation, columns: Sequence[Column], config: Config
-    ) -> str:
-        """The SQL that replaces the partitions that `source` has rows for, or the whole table if it has none."""
-        return f"insert overwrite {target} select {', '.join(c.quoted for c in columns)} from {source}"
 
     # Loading data
 
@@ -330,7 +242,11 @@ class Warehouse(Replacing):
             for values in seed.literals(self.statements.text, self.seed_statement_bytes):
                 self.query(self.statements.insert_texts(relation, stored, values))
             return
-        rows, size = seed.typed().rows, max(1, 10_000 // len(columns))
+        widest = sum(column.width for column in seed.columns) or 1
+        rows, size = (
+            seed.typed().rows,
+            max(1, min(10_000 // len(columns), 2_000_000 // widest)),
+        )  # values, bytes
         slots = f"({', '.join([self.binding] * len(columns))})"
         for start in range(0, len(rows), size):
             batch = rows[start : start + size]
@@ -348,3 +264,7 @@ class Warehouse(Replacing):
         typed = [f"{name} {self.seed_type(column)}" for name, column in zip(names, seed.columns, strict=True)]
         self.query(self.statements.create_table(relation, typed, {}, temporary=temporary))
         self.load_seed(relation, names, seed)
+
+
+def _storable(comment: str) -> str:
+    return comment.replace("\0", "\N{REPLACEMENT CHARACTER}")  # at which most servers stop reading

@@ -119,6 +119,8 @@ class Replacing(Naming, Session):
             built = self.suffixed(target, suffix).incorporate(type="table")
             if self.relations.get(self._seal_of(built)):
                 self.copy_in(built, target.incorporate(type="table"), config)
+            elif unfinished := self.relations.get(built):
+                self.drop_relation(unfinished)
         if not (backup := self.relations.get(self.backup_of(target))):
             return
         if self.transactional_ddl or self.relations.get(target):

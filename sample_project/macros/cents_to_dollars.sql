@@ -1,3 +1,3 @@
 {% macro cents_to_dollars(column) -%}
-    cast({{ column }} / 100.0 as decimal(12, 2))
+    {{ rounded(dbt.cast(column, 'decimal(18, 2)') ~ ' / 100', 2) }}
 {%- endmacro %}

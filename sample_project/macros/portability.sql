@@ -11,3 +11,8 @@
 {% macro day_of(moment) -%}
     {{ dbt.date_trunc('day', moment) if target.type == 'oracle' else 'cast(' ~ moment ~ ' as date)' }}
 {%- endmacro %}
+
+{# BigQuery's cast takes no sizes, so it doesn't round. #}
+{% macro rounded(number, places) -%}
+    {{ dbt.cast('round(' ~ number ~ ', ' ~ places ~ ')' if target.type == 'bigquery' else number, 'decimal(12, ' ~ places ~ ')') }}
+{%- endmacro %}

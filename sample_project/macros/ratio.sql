@@ -1,3 +1,3 @@
 {% macro ratio(numerator, denominator) -%}
-    cast(1.0 * {{ numerator }} / nullif({{ denominator }}, 0) as decimal(12, 4))
+    {{ rounded(dbt.cast(numerator, 'decimal(24, 8)') ~ ' / nullif(' ~ denominator ~ ', 0)', 4) }}
 {%- endmacro %}

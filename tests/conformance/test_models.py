@@ -5,7 +5,7 @@ from datetime import date, datetime
 import pytest
 
 from tests.sandbox import model
-from tests.warehouses.venues import plain, readers, varchar
+from tests.warehouses.venues import local, plain, readers, varchar
 
 
 @pytest.mark.parametrize(
@@ -96,10 +96,11 @@ def test_grants_follow_the_config(project, kind):
     with readers(project, 2) as names:
         for wanted in (names, names[1:], []):
             project.models(
-                a=model(project.select("1 as x"), materialized=kind, grants={"select": wanted})
+                a=model(project.select("1 as x"), materialized=kind, grants={local("READ", "select"): wanted})
             ).build()
             warehouse = project.warehouse()
-            held = project.sql(warehouse.statements.show_grants(warehouse.relation_for(project.nodes()["a"])))
+            with warehouse.opened("read"):
+                held = warehouse.grants_on(warehouse.relation_for(project.nodes()["a"]))
             assert sorted(warehouse.statements.grantee_key(name) for name, _ in held) == sorted(wanted)
 
 

@@ -39,7 +39,7 @@ def _strategy(context: RunContext) -> str:
             f"{context.warehouse.type()} has the incremental strategies {', '.join(offered)}. "
             f"For '{name}', the project needs a macro {strategy_macro(name)}."
         )
-    return name
+    return offered[0] if name == "default" and not _is_projects(context, name) else name
 
 
 def _is_projects(context: RunContext, strategy: str) -> bool:

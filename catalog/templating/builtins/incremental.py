@@ -204,6 +204,8 @@ def process_schema_changes(
         return []
     warehouse = context.warehouse
     source, target = map(warehouse.get_columns_in_relation, (source_relation, target_relation))
+    if not source:  # following that would drop every column
+        raise CatalogError(f"the warehouse lists no columns for {source_relation}, which holds the new rows")
     added, removed = diff_columns(context, source, target), diff_columns(context, target, source)
     stored = {warehouse.column_key(column.name): column for column in target}
     pairs = ((column, stored.get(warehouse.column_key(column.name), column)) for column in source)

@@ -17,10 +17,11 @@ _MISSING = re.compile(r"\[(SCHEMA|TABLE_OR_VIEW)_NOT_FOUND\]")
 _TABLES_A_QUERY = 50
 _BOUNDARY = "dbt_next_table"
 # What may follow a comment in SHOW TABLE EXTENDED, last first. A comment or a view's text may hold any line.
-_LABELS = (
-    "Schema", "Partition Columns", "Partition Provider", "Storage Properties", "OutputFormat", "InputFormat",
-    "Serde Library", "Location", "Statistics", "Table Properties", "View Query Output Columns",
-    "View Catalog and Namespace", "View Schema Mode", "View Original Text", "View Text", "Collation", "Comment",
+_SHARED = ("Storage Properties", "OutputFormat", "InputFormat", "Serde Library")
+_OF_TABLES = ("Schema", "Partition Columns", "Partition Provider", *_SHARED, "Location", "Statistics")
+_OF_VIEWS = (
+    "Schema", *_SHARED, "Table Properties", "View Query Output Columns", "View Catalog and Namespace",
+    "View Schema Mode", "View Original Text", "View Text",
 )  # fmt: skip
 
 
@@ -80,8 +81,8 @@ def _tables(warehouse: Warehouse, schema: str, gaps: list[str]) -> list[Describe
 
 
 def _table(schema: str, name: str, text: str) -> DescribedTable:
-    values = {}
-    for label in _LABELS:
+    values, is_view = {}, re.findall(r"\nType: (\w+)", text)[:1] == ["VIEW"]
+    for label in (*(_OF_VIEWS if is_view else (*_OF_TABLES, "Table Properties")), "Collation", "Comment"):
         before, found, value = (text.partition if label == "Comment" else text.rpartition)(f"\n{label}: ")
         if found:
             text, values[label] = before, value
@@ -93,7 +94,7 @@ def _table(schema: str, name: str, text: str) -> DescribedTable:
         database=None,
         schema=schema,
         name=name,
-        type="VIEW" if values.get("Type") == "VIEW" else "BASE TABLE",
+        type="VIEW" if is_view else "BASE TABLE",
         comment=values.get("Comment") or None,
         owner=values.get("Owner"),
         row_count=sizes.get("rows"),

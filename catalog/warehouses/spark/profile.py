@@ -9,6 +9,7 @@ _SETTINGS = {
     "spark.sql.ansi.enabled": "false",  # as dbt-spark has it, so projects are written for that
     # Spark 3 would make Hive text tables, in which a line break inside a value starts a new row.
     "spark.sql.legacy.createHiveTableByDefault": "false",
+    "hive.exec.dynamic.partition.mode": "nonstrict",  # or a partitioned Hive table can't be filled from a query
 }
 
 

@@ -19,10 +19,7 @@ from catalog.warehouses.statements import Config, Script, listed
 _MUTABLE_FORMATS = (*REPLACEABLE_FORMATS, "hudi")
 _NO_RENAME = re.compile(r"(?i)rename is not supported")  # AWS Glue's catalog
 _LEFT_BEHIND = re.compile(r"\[LOCATION_ALREADY_EXISTS\].*? location '([^']*__dbt_\w+)'")
-_BY_PARTITION = Script(
-    "set spark.sql.sources.partitionOverwriteMode = dynamic",
-    "set hive.exec.dynamic.partition.mode = nonstrict",
-)
+_BY_PARTITION = "set spark.sql.sources.partitionOverwriteMode = dynamic"
 
 
 class SparkTables(DriverWarehouse):

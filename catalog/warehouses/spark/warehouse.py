@@ -54,7 +54,7 @@ class Spark(SparkTables):
     has_temporary_tables = False
     has_grants = False
     unsupported_configs = {"submission_method", "job_cluster_config"}
-    incremental_strategies = ("append", "insert_overwrite", "merge", "delete+insert", "microbatch")
+    incremental_strategies = ("delete+insert", "append", "insert_overwrite", "merge", "microbatch")
     binding = ""
     seed_types = SparkTables.seed_types | {"text": "string", "integer": "bigint", "float": "double"}
 
@@ -94,9 +94,9 @@ class Spark(SparkTables):
         """The innermost cause says the most."""
         status = getattr(error.args[0], "status", None) if error.args else None  # in Thrift's reply
         text = getattr(status, "errorMessage", None) or str(error)
-        return _INTERNALS.split(
-            text.rpartition("\nCaused by: ")[2] if "Py4J" in type(error).__name__ else text
-        )[0]
+        if "Py4J" in type(error).__name__:
+            text = re.split(r"\n(?:Caused by)?: ", text)[-1]
+        return _INTERNALS.split(text)[0]
 
     def is_lost(self, handle: Any, error: Exception) -> bool:
         return isinstance(error, OSError | EOFError) or type(error).__name__ in (

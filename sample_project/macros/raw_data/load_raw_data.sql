@@ -1,9 +1,10 @@
 {#
     Returns statements and runs none, so that compiling the project changes nothing.
-    Tables are kept once made: dropping one would take the staging views with it on some warehouses.
+    Tables are kept where they can be updated: dropping one takes the staging views with it on some warehouses.
 #}
 {% macro load_raw_data() %}
     {%- set raw_schema = target.schema ~ '_raw' -%}
+    {%- set can_update = target.type not in ('spark', 'athena') -%}
     {%- set loads = [
         ('customers', raw_customers(), 2),
         ('products', raw_products(), 2),
@@ -20,12 +21,16 @@
     create schema if not exists {{ raw_schema }};
     {%- endif %}
     {%- for name, query, hours_ago in loads %}
-    {%- if not adapter.get_relation(target.database, raw_schema, name) %}
+    {%- set loaded_at = dbt.dateadd('hour', -hours_ago, dbt.current_timestamp()) %}
+    {%- if can_update and adapter.get_relation(target.database, raw_schema, name) %}
+    update {{ raw_schema }}.{{ name }} set loaded_at = {{ loaded_at }} where 1 = 1;
+    {%- else %}
+    {%- if not can_update %}
+    drop table if exists {{ raw_schema }}.{{ name }};
+    {%- endif %}
     create table {{ raw_schema }}.{{ name }} as
-    select generated_rows.*, {{ dbt.current_timestamp() }} as loaded_at
+    select generated_rows.*, {{ loaded_at }} as loaded_at
     from ({{ query }}) generated_rows;
     {%- endif %}
-    update {{ raw_schema }}.{{ name }}
-    set loaded_at = {{ dbt.dateadd('hour', -hours_ago, dbt.current_timestamp()) }};
     {%- endfor %}
 {% endmacro %}

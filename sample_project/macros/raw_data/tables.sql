@@ -1,7 +1,7 @@
 {% macro raw_customers() %}
     select
         n as id,
-        case when mod(n, 97) > 0 then concat(concat('Customer', n), '@example.com') end as email,
+        case when mod(n, 97) > 0 then concat(concat('Customer', {{ dbt.cast('n', dbt.type_string()) }}), '@example.com') end as email,
         {{ pick('n', 4, ['CO', 'CO', 'OR', 'WA', 'WA', 'UT', 'VT', 'CA']) }} as state,
         {{ pick('n', 5, ['search', 'search', 'social', 'newsletter', 'walk_in']) }} as signup_channel,
         {{ flag(scatter('n', 6, 10) ~ ' < 6') }} as marketing_opt_in,
@@ -12,7 +12,7 @@
 {% macro raw_products() %}
     select
         n as id,
-        concat('SKU-', 1000 + n) as sku,
+        concat('SKU-', {{ dbt.cast('1000 + n', dbt.type_string()) }}) as sku,
         concat(
             {{ choose('mod(n, 5)', ['Alpine ', 'Canyon ', 'Coastal ', 'Summit ', 'Timber ']) }},
             {{ choose('mod(n, 8)', ['Tent', 'Sleeping Bag', 'Rain Jacket', 'Fleece', 'Hiking Boots', 'Trail Shoes', 'Daypack', 'Duffel']) }}
@@ -68,7 +68,7 @@
     from (
         select
             order_id,
-            cast(sum(quantity * unit_price_cents * (100 - discount_percent)) / 100 as decimal(12, 0)) as amount_cents
+            {{ rounded('sum(quantity * unit_price_cents * (100 - discount_percent)) / 100', 0) }} as amount_cents
         from {{ raw_schema }}.order_items
         group by order_id
     ) totals

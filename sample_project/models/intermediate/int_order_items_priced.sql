@@ -14,7 +14,7 @@ with priced as (
 discounted as (
     select
         priced.*,
-        cast(gross_amount * discount_percent / 100 as decimal(12, 2)) as discount_amount
+        {{ rounded('gross_amount * discount_percent / 100', 2) }} as discount_amount
     from priced
 )
 

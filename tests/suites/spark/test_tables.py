@@ -1,0 +1,181 @@
+"""Formats, partitions and locations, and what survives a failure."""
+
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+
+from catalog.errors import WarehouseError
+from catalog.warehouses.spark.sessions import SessionHandle
+from tests.sandbox import model
+
+
+def load(project, rows, header="id,part,v", materialized="incremental", **config):
+    project.write({"seeds/s.csv": "\n".join([header, *rows.split()])})
+    project.models(m=model("select * from {{ ref('s') }}", materialized=materialized, **config)).build()
+    return held(project, header)
+
+
+def held(project, columns="id,part,v"):
+    return " ".join(",".join(map(str, row)) for row in project.rows("m", columns))
+
+
+def details(project):
+    return {name: value for name, value, _ in project.sql("describe table extended {s}.m")}
+
+
+def files(project, partition):
+    return sorted(Path(details(project)["Location"].removeprefix("file:"), partition).glob("part-*"))
+
+
+def refusing(monkeypatch, sign, message):
+    """From now on, statements that hold `sign` fail."""
+    run = SessionHandle.run
+
+    def refuse(handle, sql, limit):
+        if sign in sql:
+            raise WarehouseError(message)
+        return run(handle, sql, limit)
+
+    monkeypatch.setattr(SessionHandle, "run", refuse)
+
+
+def test_the_layout_follows_the_config(project):
+    config = {"file_format": "orc", "partition_by": "part", "clustered_by": ["id"], "buckets": 2}
+    config |= {"options": {"compression": "zlib"}, "tblproperties": {"team": "it's ${env:HOME}"}}
+    assert load(project, "1,1,a 2,2,b", materialized="table", **config) == "1,1,a 2,2,b"
+    found = details(project)
+    assert (found["Provider"], found["Num Buckets"], found["Bucket Columns"]) == ("orc", "2", "[`id`]")
+    assert "team=it's ${env:HOME}" in found["Table Properties"]
+    assert [file.name.partition(".c000")[2] for file in files(project, "part=1")] == [".zlib.orc"]
+
+
+@pytest.mark.parametrize("file_format", ["parquet", "hive"])
+def test_insert_overwrite_replaces_the_partitions_that_it_has_rows_for(project, file_format):
+    config = {
+        "incremental_strategy": "insert_overwrite",
+        "partition_by": ["part"],
+        "file_format": file_format,
+    }
+    project.sql("set spark.sql.sources.partitionOverwriteMode = static")
+    load(project, "1,1,a 2,1,b 3,2,c", **config)
+    assert load(project, "4,1,d 5,3,e", **config) == "3,2,c 4,1,d 5,3,e"
+
+
+def test_insert_overwrite_without_partitions_replaces_everything_or_nothing(project):
+    config = {"incremental_strategy": "insert_overwrite"}
+    project.configure(seeds={"+column_types": {"id": "int"}})
+    load(project, "1,1,a", **config)
+    assert load(project, "2,2,b", **config) == "2,2,b"
+    with pytest.raises(AssertionError, match="(?i)overflow"):
+        load(project.configure(seeds={}), "9999999999,3,c", **config)
+    with pytest.raises(AssertionError, match="isn't partitioned as `partition_by` says"):
+        load(project, "3,3,c", partition_by="part", **config)
+    assert held(project) == "2,2,b"
+
+
+def test_a_batch_rewrites_only_its_partitions_and_keeps_their_other_rows(project):
+    config = {
+        "incremental_strategy": "microbatch",
+        "event_time": "at",
+        "batch_size": "day",
+        "begin": "2024-01-30",
+    }
+    sql = "select at, v, month(at) as part from {{ ref('s') }}"
+    project.configure(seeds={"+event_time": "at"}).models(
+        m=model(sql, materialized="incremental", partition_by="part", **config)
+    )
+
+    def run(rows, **period):
+        project.write(
+            {"seeds/s.csv": "at,v\n" + "\n".join(f"2024-{day} 10:00:00,{v}" for day, v in rows)}
+        ).api.seed()
+        assert project.api.run(**period).success
+
+    run([("01-30", "a"), ("01-31", "b"), ("02-01", "c")], event_time_end=datetime(2024, 2, 2))
+    february = files(project, "part=2")
+    run([("01-31", "x")], event_time_start=datetime(2024, 1, 31), event_time_end=datetime(2024, 2, 1))
+    assert (held(project, "v"), files(project, "part=2")) == ("a c x", february)
+    run([("01-31", "x")], event_time_start=datetime(2024, 2, 1), event_time_end=datetime(2024, 2, 2))
+    assert held(project, "v") == "a x"
+
+
+def test_merge_is_refused_on_plain_files(project):
+    config = {"incremental_strategy": "merge", "unique_key": "id"}
+    load(project, "1,1,a", **config)
+    with pytest.raises(AssertionError, match="has no MERGE: use the strategy delete\\+insert"):
+        load(project, "1,1,b", **config)
+
+
+@pytest.mark.parametrize("strategy", ["merge", "delete+insert", "snapshot"])
+def test_spark_understands_the_merges_for_formats_that_have_them(project, monkeypatch, strategy):
+    """It resolves every name and type first, and only then finds that Parquet has no MERGE."""
+    monkeypatch.setattr(type(project.warehouse()), "is_mutable", lambda *_: True)
+    if strategy == "snapshot":
+        config = {"unique_key": "id", "strategy": "check", "check_cols": "all", "hard_deletes": "new_record"}
+        project.write(
+            {"snapshots/h.yml": {"snapshots": [{"name": "h", "relation": "ref('s')", "config": config}]}}
+        )
+        project.write({"seeds/s.csv": "id,v\n1,a"}).build()
+    else:
+        load(project, "1,1,a", incremental_strategy=strategy, unique_key=["id", "part"])
+    assert "does not support MERGE INTO" in project.failure()
+
+
+def test_a_location_is_reused_and_survives_a_failed_build(project, tmp_path):
+    config = {"materialized": "table", "location_root": str(tmp_path / "lake")}
+    load(project, "1,1,a", **config)
+    assert load(project, "2,2,b", **config) == "2,2,b"
+    assert project.models(
+        m=model("select raise_error('no') || v as v from {{ ref('s') }}", **config)
+    ).failure()
+    assert project.sql(f"select * from parquet.`{tmp_path}/lake/m`") == [(2, 2, "b")]
+    assert project.relations() == ["m", "s"]
+
+
+def test_files_that_are_not_the_tables_are_never_removed(project, tmp_path):
+    (tmp_path / "lake/m").mkdir(parents=True)
+    (tmp_path / "lake/m/theirs.txt").write_text("keep")
+    for _ in range(2):
+        with pytest.raises(AssertionError, match="non-empty directory"):
+            load(project, "1,1,a", materialized="table", location_root=str(tmp_path / "lake"))
+    assert (tmp_path / "lake/m/theirs.txt").read_text() == "keep"
+
+
+def test_a_metastore_without_renaming_and_a_copy_that_is_cut_short(project, monkeypatch):
+    refusing(monkeypatch, " rename to ", "Table rename is not supported")  # as AWS Glue's catalog says
+    config = {"incremental_strategy": "delete+insert", "unique_key": "id"}
+    load(project, "1,1,a 2,2,b", **config)
+    with monkeypatch.context() as cut_short:
+        refusing(cut_short, f"create table {project.output['schema']}.m as", "the cluster went away")
+        refusing(cut_short, f"create table `{project.output['schema']}`.`m` as", "the cluster went away")
+        with pytest.raises(AssertionError, match="went away"):
+            load(project, "2,2,x", **config)
+    assert load(project, "3,3,c", **config) == "1,1,a 2,2,x 3,3,c"
+    assert load(project, "4,4,d", materialized="view") == "4,4,d"
+    assert project.relations() == ["m", "s"]
+
+
+def test_the_folder_of_a_killed_write_is_cleared(project):
+    load(project, "1,1,a", materialized="table")
+    Path(details(project)["Location"].removeprefix("file:") + "__dbt_tmp", "_temporary").mkdir(parents=True)
+    assert load(project, "2,2,b", materialized="table") == "2,2,b"
+    assert project.relations() == ["m", "s"]
+
+
+def test_a_retype_never_turns_a_value_into_null(project):
+    load(project, "1,1,text", on_schema_change="sync_all_columns")
+    with pytest.raises(AssertionError, match="'text' can't be converted to bigint"):
+        load(project, "2,2,5", on_schema_change="sync_all_columns")
+    assert held(project) == "1,1,text"
+
+
+def test_a_python_model_gets_and_gives_sparks_frames(project):
+    code = """
+        def model(dbt, session):
+            dbt.config(materialized="table", partition_by="id")
+            return dbt.ref("s").join(session.range(2), "id")
+    """
+    project.write({"seeds/s.csv": "id,v\n1,a\n2,b", "models/m.py": code}).build()
+    assert held(project, "id,v") == "1,a"
+    assert len(files(project, "id=1")) == 1
