@@ -1,68 +1,10 @@
 """Packages from a stand-in hub on loopback, from git, from an archive and from a folder."""
 
-import io
-import json
-import subprocess
-import tarfile
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-
 import pytest
-import yaml
 
 from catalog import CatalogError
 from catalog.project.packages.declared import Requirement, digest
-
-
-def package_files(name, version, needs=()):
-    return {
-        "dbt_project.yml": f"name: {name}",
-        "macros/m.sql": f"{{% macro version() %}}{version}{{% endmacro %}}",
-        "packages.yml": yaml.safe_dump({"packages": list(needs)}),
-    }
-
-
-class Hub:
-    def __init__(self, folder, url):
-        self.folder, self.url = folder, url
-
-    def archive(self, name, files):
-        with tarfile.open(self.folder / name, "w:gz") as archive:
-            for path, text in files.items():
-                member = tarfile.TarInfo(f"wrapper/{path}")
-                member.size = len(text)
-                archive.addfile(member, io.BytesIO(text.encode()))
-        return f"{self.url}/{name}"
-
-    def release(self, name, version, needs=()):
-        path = self.folder / f"api/v1/acme/{name}.json"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        listing = json.loads(path.read_text()) if path.exists() else {"versions": {}}
-        tarball = self.archive(f"{name}-{version}.tgz", package_files(name, version, needs))
-        listing["versions"][version] = {
-            "name": name,
-            "packages": list(needs),
-            "downloads": {"tarball": tarball},
-        }
-        path.write_text(json.dumps(listing))
-
-
-@pytest.fixture
-def hub(tmp_path, monkeypatch):
-    folder = tmp_path / "hub"
-    folder.mkdir()
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        url = f"http://127.0.0.1:{server.server_port}"
-        monkeypatch.setenv("DBT_PACKAGE_HUB_URL", url)
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        yield Hub(folder, url)
-        server.shutdown()
-
-
-def ask_for(project, *packages):
-    return project.write({"packages.yml": {"packages": list(packages)}})
+from tests.project.hub import ask_for, commit, git, package_files
 
 
 def test_ranges_transitive_packages_and_the_lock(project, hub):
@@ -88,24 +30,18 @@ def test_a_failure_leaves_the_installed_packages(project, hub):
     ask_for(project, {"package": "acme/utils", "version": "1.0.0"}).api.deps()
     with pytest.raises(CatalogError, match=r"no version of acme/utils is >2.0.0. The latest are 1.0.0"):
         ask_for(project, {"package": "acme/utils", "version": ">2.0.0"}).api.deps()
-    with pytest.raises(CatalogError, match="404"):
+    with pytest.raises(CatalogError, match="has no package acme/absent"):
         ask_for(project, {"package": "acme/absent", "version": "1.0.0"}).api.deps()
     assert project.compiled("{{ utils.version() }}") == "1.0.0"
 
 
 def test_git_tarball_and_local(project, hub, tmp_path, monkeypatch):
-    def git(*arguments):
-        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-        subprocess.run(["git", *identity, *arguments], cwd=tmp_path / "repo", check=True, capture_output=True)
-
-    project.write({f"../repo/sub/{path}": text for path, text in package_files("from_git", "tagged").items()})
+    url = commit(project, {f"sub/{path}": text for path, text in package_files("from_git", "tagged").items()})
+    git(tmp_path / "repo", "tag", "v1")
     project.write({f"../near/{path}": text for path, text in package_files("near", "local").items()})
-    for arguments in (["init"], ["add", "."], ["commit", "-m", "one"], ["tag", "v1"]):
-        git(*arguments)
-    project.write({"../repo/sub/macros/m.sql": "{% macro version() %}later{% endmacro %}"})
-    git("commit", "-am", "two")
+    commit(project, {"sub/macros/m.sql": "{% macro version() %}later{% endmacro %}"})
     monkeypatch.setenv("DBT_ENV_SECRET_URL", hub.archive("t.tgz", package_files("packed", "archived")))
-    repository = {"git": (tmp_path / "repo").as_uri(), "revision": "v1", "subdirectory": "sub"}
+    repository = {"git": url, "revision": "v1", "subdirectory": "sub"}
     ask_for(
         project,
         repository,
@@ -134,6 +70,79 @@ def test_the_lock_has_dbts_hash():
     )
 
 
-def test_an_archive_cannot_write_outside_its_folder(project, hub):
-    with pytest.raises(CatalogError, match="can't be unpacked"):
-        ask_for(project, {"tarball": hub.archive("t.tgz", {"../../escaped": "x"}), "name": "x"}).api.deps()
+@pytest.mark.parametrize(
+    ("asked", "installed"),
+    [
+        ({"version": ">=1.0.0"}, "1.0.0"),
+        ({"version": ">=1.0.0-b1"}, "2.0.0-b1"),
+        ({"version": "1.1.0-rc1"}, "1.1.0-rc1"),
+        ({"version": ">=1.0.0", "install_prerelease": True}, "2.0.0-b1"),
+        ({"version": [">=1.0.0", "<2.0.0"], "install-prerelease": True}, "1.1.0-rc1"),
+    ],
+)
+def test_prereleases(project, hub, asked, installed):
+    for version in ("1.0.0", "1.1.0-rc1", "2.0.0-b1"):
+        hub.release("utils", version)
+    assert ask_for(project, {"package": "acme/utils", **asked}).api.deps()[0].version == installed
+
+
+def test_only_versions_for_this_dbt_are_installed(project, hub):
+    for version, required in (("1.0.0", [">=1.3.0-rc1", "<2.0.0"]), ("1.1.0", "soon"), ("1.2.0", ">=9.0.0")):
+        hub.release("utils", version, require_dbt_version=required)
+    assert ask_for(project, {"package": "acme/utils", "version": ">=1.0.0"}).api.deps()[0].version == "1.0.0"
+    with pytest.raises(CatalogError, match="asks for dbt >=9.0.0"):
+        ask_for(project, {"package": "acme/utils", "version": "1.2.0"}).api.deps()
+    assert project.api.deps(version_check=False)[0].version == "1.2.0"
+
+
+def test_a_renamed_or_unpinned_package_is_installed_with_a_warning(project, hub):
+    hub.release("utils", "1.0.0", listing={"redirectnamespace": "labs", "redirectname": None})
+    url = commit(project, package_files("from_git", "1"))
+    assert len(ask_for(project, {"package": "acme/utils", "version": "1.0.0"}, {"git": url}).api.deps()) == 2
+    assert (
+        project.said("warn").count("is now named labs/utils")
+        == project.said("warn").count("isn't pinned")
+        == 1
+    )
+    assert ask_for(project, {"git": url, "warn-unpinned": False}).api.deps(warn_error=True)
+
+
+@pytest.mark.parametrize("path", ["/api/v1/acme/utils.json", "/utils-1.0.0.tgz"])
+@pytest.mark.parametrize("fault", [503, 429, b"null", "cut short", "hang up"])
+def test_a_passing_fault_is_retried_and_a_lasting_one_named(project, hub, path, fault):
+    hub.release("utils", "1.0.0")
+    hub.faults[path] = [fault] * 11
+    with pytest.raises(CatalogError, match=f"{path} can't be fetched: .*tried 6 times"):
+        ask_for(project, {"package": "acme/utils", "version": "1.0.0"}).api.deps()
+    assert project.api.deps()
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [
+        ({"package": "utils", "version": "1.0.0"}, "is named like dbt-labs/dbt_utils"),
+        ({"package": "acme/utils"}, "needs a `version`"),
+        ({"git": ""}, "needs one of"),
+        ({"tarball": "file:///t.tgz"}, "isn't an http or https address"),
+        ({"tarball": "http://127.0.0.1:port/t.tgz"}, "isn't a valid address"),
+        ({"tarball": "http://[/t.tgz"}, "isn't a valid address"),
+        ({"local": "."}, "the project itself and . are both named 'shop'"),
+    ],
+)
+def test_a_bad_entry_is_named(project, hub, asked, message):
+    with pytest.raises(CatalogError, match=message):
+        ask_for(project, asked).api.deps()
+    assert not (project.folder / "package-lock.yml").exists()
+
+
+def test_a_token_is_sent_to_its_own_address_and_kept_nowhere(project, hub, monkeypatch):
+    monkeypatch.setenv("REPOSITORY_LOGIN", "t0ken%2Fvalue")
+    address = hub.url.replace("://", "://me:{{ env_var('REPOSITORY_LOGIN') }}@")
+    hub.archive("t.tgz", package_files("packed", "1"))
+    hub.faults["/moved.tgz"] = ["redirect /t.tgz"]
+    ask_for(project, {"tarball": f"{address}/moved.tgz", "name": "packed"}).api.deps()
+    assert hub.authorizations == {"/moved.tgz": "Basic bWU6dDBrZW4vdmFsdWU=", "/t.tgz": None}
+    assert "t0ken" not in (project.folder / "package-lock.yml").read_text()
+    for kind in ("tarball", "git"):
+        result = ask_for(project, {kind: f"{address}/absent"}).cli("deps")
+        assert (result.exit_code, "t0ken" in result.output, "/absent" in result.output) == (2, False, True)

@@ -3,11 +3,13 @@
 import hashlib
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from catalog.errors import CatalogError
 from catalog.project.files import YamlFile
 
 LOCK_FILE = "package-lock.yml"
@@ -25,6 +27,7 @@ class Requirement(msgspec.Struct, kw_only=True, omit_defaults=True):
     revision: str | float | None = None
     subdirectory: str | None = None
     install_prerelease: bool = False
+    warn_unpinned: bool | None = None
     unrendered: dict[str, Any] = {}  # the entry as it was written
 
     @property
@@ -36,6 +39,25 @@ class Requirement(msgspec.Struct, kw_only=True, omit_defaults=True):
     @property
     def bounds(self) -> list[str | float]:
         return self.version if isinstance(self.version, list) else [self.version] if self.version else []
+
+    def as_locked(self) -> "Requirement":
+        """An address stays as it was written, since any variable in it may be a token."""
+        written = {kind: self.unrendered[kind] for kind in ("git", "tarball") if kind in self.unrendered}
+        return msgspec.structs.replace(self, **written, warn_unpinned=None, unrendered={})
+
+
+def locked_digest(folder: Path) -> str | None:
+    if not (folder / LOCK_FILE).exists():
+        return None
+    return str(YamlFile.read(folder / LOCK_FILE, LOCK_FILE).load().get("sha1_hash"))
+
+
+def locked_pins(folder: Path) -> list[Requirement]:
+    """The packages that were last installed, if the lock file can say."""
+    with suppress(CatalogError):
+        pins = read_requirements(folder / LOCK_FILE, lambda text: text)
+        return [pin for pin in pins if pin.name and pin.name.isidentifier()]
+    return []
 
 
 def declared_packages(folder: Path, render: Callable[[str], Any]) -> list[Requirement]:
@@ -58,7 +80,7 @@ def read_requirements(path: Path, render: Callable[[str], Any]) -> list[Requirem
         requirements.append(
             file.convert(keys | {"unrendered": written["packages"][index]}, Requirement, "packages", index)
         )
-        if sum(key in keys for key in ("package", "git", "tarball", "local")) != 1:
+        if sum(bool(keys.get(key)) for key in ("package", "git", "tarball", "local")) != 1:
             cause = "Catalog doesn't support `private` packages: use `git`" if "private" in keys else None
             raise file.error(
                 cause or "a package needs one of package, git, tarball or local", "packages", index
@@ -81,6 +103,6 @@ def digest(requirements: list[Requirement]) -> str:
         if requirement.name:
             entry["name"] = requirement.name
         if kind == "git":
-            entry["warn-unpinned"] = requirement.unrendered.get("warn-unpinned")
+            entry["warn-unpinned"] = requirement.warn_unpinned
         texts.append(json.dumps(entry, sort_keys=True, default=str))
     return hashlib.sha1("\n".join(sorted(texts)).encode()).hexdigest()

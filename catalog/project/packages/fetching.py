@@ -1,51 +1,89 @@
-"""Putting one package's files in a folder."""
+"""Putting one package's files in a folder, and nothing outside it."""
 
+import gzip
 import io
 import os
 import shutil
 import subprocess
 import tarfile
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from catalog import limits
 from catalog.errors import CatalogError
-from catalog.project.packages.hub import download
+from catalog.files import writing_to
+from catalog.project.packages.downloading import Garbled, download
 from catalog.project.settings import PROJECT_FILE
-from catalog.redaction import scrub
 
-MAX_UNPACKED_BYTES = 1 << 30
+# A git hook sets these, which would turn every command below on the user's own repository.
+_NAMING_A_REPOSITORY = (
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_SHALLOW_FILE",
+)  # fmt: skip
 
 
-def fetch_tarball(url: str, folder: Path) -> Path:
+def fetch_tarball(url: str, scratch: Path) -> Path:
     """Gives the package's own folder, which an archive usually wraps in one more."""
     try:
-        with tarfile.open(fileobj=io.BytesIO(download(url))) as archive:
-            unpacked = 0
-            for member in archive:
-                if (unpacked := unpacked + member.size) > MAX_UNPACKED_BYTES:
-                    raise tarfile.TarError("it unpacks to more than 1 GiB")
-                archive.extract(member, folder, filter="data")  # which refuses paths outside the folder
-    except (tarfile.TarError, EOFError) as error:
-        raise CatalogError(scrub(f"the archive at {url} can't be unpacked: {error}")) from None
-    return next(
-        (path.parent for pattern in ("", "*/") for path in folder.glob(pattern + PROJECT_FILE)), folder
-    )
+        folder = download(url, lambda content: _unpack(content, _new_folder(scratch)))
+    except tarfile.TarError as error:
+        raise CatalogError(f"the archive at {url} can't be unpacked: {error}") from None
+    found = (path.parent for pattern in ("", "*/") for path in sorted(folder.glob(pattern + PROJECT_FILE)))
+    return _sealed(next((each for each in found if not each.is_symlink()), folder))
 
 
-def fetch_git(url: str, revision: str | None, folder: Path) -> str:
-    """Gives the commit that was checked out."""
+def _unpack(content: io.BytesIO, folder: Path) -> Path:
+    with writing_to(folder):
+        try:
+            with tarfile.open(fileobj=content) as archive:
+                # Links come last, so that nothing is written through one.
+                for member in sorted(_members(archive), key=lambda each: (each.issym(), each.islnk())):
+                    _extract(archive, member, folder)
+        except (tarfile.ReadError, EOFError, zlib.error, gzip.BadGzipFile):
+            raise Garbled("the answer isn't a whole tar archive") from None
+    return folder
+
+
+def _members(archive: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
+    unpacked = 0
+    for number, member in enumerate(archive, 1):
+        if (unpacked := unpacked + max(0, member.size)) > limits.ARCHIVE_BYTES:
+            raise tarfile.TarError(f"it is over the limit of {limits.ARCHIVE_BYTES // limits.MIB:,} MiB")
+        if number > limits.ARCHIVE_MEMBERS:
+            raise tarfile.TarError(f"it is over the limit of {limits.ARCHIVE_MEMBERS:,} files")
+        yield member
+
+
+def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
+    """The filter refuses a path outside the folder. Real packages have stray links, which are left out."""
+    parent = (folder / member.name).parent
+    if member.issym() and os.path.realpath(parent) != os.path.normpath(parent):
+        return
+    with suppress(tarfile.AbsoluteLinkError, tarfile.LinkOutsideDestinationError, KeyError):
+        archive.extract(member, folder, filter="data")
+
+
+def fetch_git(url: str, revision: str, subdirectory: str | None, scratch: Path) -> tuple[Path, str]:
+    """Gives the package's folder, and the commit that was checked out."""
+    folder = _new_folder(scratch)
+    environment = {name: value for name, value in os.environ.items() if name not in _NAMING_A_REPOSITORY}
 
     def git(*arguments: str) -> str:
         try:
-            environment = os.environ | {"GIT_TERMINAL_PROMPT": "0"}
             done = subprocess.run(
-                ["git", *arguments], cwd=folder, env=environment, capture_output=True, text=True
+                ["git", *arguments],
+                cwd=folder,
+                env=environment | {"GIT_TERMINAL_PROMPT": "0"},
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
             )
         except FileNotFoundError:
             raise CatalogError("a git package needs git to be installed") from None
         if done.returncode:
-            raise CatalogError(
-                scrub(f"git couldn't fetch {url} at {revision or 'HEAD'}: {done.stderr.strip()}")
-            )
+            raise CatalogError(f"git couldn't fetch {url} at {revision or 'HEAD'}: {done.stderr.strip()}")
         return done.stdout.strip()
 
     git("init", "--quiet")
@@ -53,4 +91,22 @@ def fetch_git(url: str, revision: str | None, folder: Path) -> str:
     git("checkout", "--quiet", "FETCH_HEAD")
     commit = git("rev-parse", "HEAD")
     shutil.rmtree(folder / ".git")  # it records the address, which may hold a token
-    return commit
+    package = Path(os.path.realpath(folder / (subdirectory or "")))
+    if not package.is_relative_to(folder):
+        raise CatalogError(f"the subdirectory '{subdirectory}' leads out of {url}")
+    return _sealed(package), commit
+
+
+def _new_folder(scratch: Path) -> Path:
+    """Within a private one, so that it has the permissions of any other folder once it is installed."""
+    folder = Path(tempfile.mkdtemp(dir=scratch), "package").resolve()
+    folder.mkdir()
+    return folder
+
+
+def _sealed(package: Path) -> Path:
+    """Without the links that lead out of it, through which it could publish any file of the machine."""
+    for path in [path for path in package.rglob("*") if path.is_symlink()]:
+        if not Path(os.path.realpath(path)).is_relative_to(package):
+            path.unlink()
+    return package

@@ -1,16 +1,15 @@
 """dbt's package hub: which versions a package has, and where each is."""
 
+import io
 import os
-import urllib.error
-import urllib.request
+import re
 
 import msgspec
 
 from catalog.errors import CatalogError
-from catalog.redaction import scrub
+from catalog.project.packages.downloading import Garbled, NotFound, download
 
 _DEFAULT_URL = "https://hub.getdbt.com/"
-_ATTEMPTS = 3
 
 
 class _Downloads(msgspec.Struct):
@@ -19,35 +18,33 @@ class _Downloads(msgspec.Struct):
 
 class Release(msgspec.Struct):
     downloads: _Downloads
-    name: str | None = None
-    packages: list[dict[str, object]] = []
-    require_dbt_version: str | list[str] | None = None
+    require_dbt_version: str | float | list[str | float] | None = None  # as its author wrote it
 
 
 class Listing(msgspec.Struct):
     versions: dict[str, Release]
+    # A renamed package keeps its old releases under the old name, and says which part has changed.
     redirectnamespace: str | None = None
     redirectname: str | None = None
 
+    def new_name(self, package: str) -> str | None:
+        namespace, _, name = package.partition("/")
+        renamed = f"{self.redirectnamespace or namespace}/{self.redirectname or name}"
+        return None if renamed == package else renamed
+
 
 def listing(package: str) -> Listing:
-    base = os.environ.get("DBT_PACKAGE_HUB_URL", _DEFAULT_URL).rstrip("/")
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", package):
+        raise CatalogError(f"a package on the hub is named like dbt-labs/dbt_utils, not '{package}'")
+    base = (os.environ.get("DBT_PACKAGE_HUB_URL") or _DEFAULT_URL).rstrip("/")
     try:
-        return msgspec.json.decode(download(f"{base}/api/v1/{package}.json"), type=Listing)
-    except msgspec.DecodeError as error:
-        raise CatalogError(f"the hub's answer about {package} can't be read: {error}") from None
+        return download(f"{base}/api/v1/{package}.json", _decode)
+    except NotFound:
+        raise CatalogError(f"the hub at {base} has no package {package}") from None
 
 
-def download(url: str) -> bytes:
-    if not url.startswith(("https://", "http://")):
-        raise CatalogError(scrub(f"'{url}' isn't an http or https address"))
-    for _ in range(_ATTEMPTS):
-        try:
-            with urllib.request.urlopen(url, timeout=60) as response:
-                content: bytes = response.read()
-                return content
-        except OSError as error:
-            failure = error
-            if isinstance(error, urllib.error.HTTPError) and error.code < 500:
-                break
-    raise CatalogError(scrub(f"{url} can't be fetched: {failure}"))
+def _decode(content: io.BytesIO) -> Listing:
+    try:
+        return msgspec.json.decode(content.getvalue(), type=Listing)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise Garbled(f"the answer isn't a list of versions ({error})") from None

@@ -1,9 +1,8 @@
 """`deps`: fetch everything first, then swap it in, so that a failure leaves the installed packages alone."""
 
-import shutil
 import tempfile
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import yaml
@@ -12,67 +11,74 @@ from catalog.errors import CatalogError
 from catalog.events import Event, Report
 from catalog.files import write_atomically
 from catalog.flags import Flags
-from catalog.project.files import YamlFile
 from catalog.project.packages.declared import (
     LOCK_FILE,
     Requirement,
     declared_packages,
     digest,
+    locked_digest,
+    locked_pins,
     read_requirements,
 )
+from catalog.project.packages.placing import place
 from catalog.project.packages.resolving import Fetched, Resolver
 from catalog.project.settings import PROJECT_FILE, Package, render_with
-from catalog.redaction import SECRET_PREFIX
-from catalog.templating.functions import base_names, secret_env_var
+from catalog.redaction import scrubbing
+from catalog.templating.functions import base_names, secret_env_var, warn
 
 
 def install_packages(
     root: Package, flags: Flags, report: Report, *, upgrade: bool, lock_only: bool
 ) -> list[Requirement]:
-    render_secrets = render_with(base_names(flags, report) | {"env_var": secret_env_var})
-
-    def render(text: str) -> Any:
-        """An address with a secret stays a template until it is used, so the lock file never holds one."""
-        return text if SECRET_PREFIX in text else render_secrets(text)
-
-    wanted = declared_packages(root.folder, render)
+    report = scrubbing(report)
+    render = render_with(base_names(flags, report) | {"env_var": secret_env_var})
+    wanted, lock = declared_packages(root.folder, render), root.folder / LOCK_FILE
     if not wanted:
         report(Event("The project declares no packages."))
-        return []
-    lock = root.folder / LOCK_FILE
+    is_locked = not upgrade and locked_digest(root.folder) == digest(wanted)
     with tempfile.TemporaryDirectory() as scratch:
-        resolver = Resolver(root.folder, Path(scratch), render, render_secrets)
-        if (
-            not upgrade
-            and lock.exists()
-            and YamlFile.read(lock, lock.name).load().get("sha1_hash") == digest(wanted)
-        ):
-            packages = list(map(resolver.fetch, read_requirements(lock, render)))
-        else:
-            packages = resolver.resolve(wanted)
-            pins = [msgspec.structs.replace(package.pinned, unrendered={}) for package in packages]
-            content = {"packages": msgspec.to_builtins(pins), "sha1_hash": digest(wanted)}
-            write_atomically(lock, yaml.safe_dump(content, sort_keys=False).encode())
+        warning = partial(warn, flags=flags, report=report)
+        resolver = Resolver(root.folder, Path(scratch), render, warning, version_check=flags.version_check)
+        packages = (
+            list(map(resolver.fetch, read_requirements(lock, render)))
+            if is_locked
+            else resolver.resolve(wanted)
+        )
+        _check_names(root, packages)
         if not lock_only:
-            _swap_in(packages, root.folder / root.settings.packages_install_path, report)
-    return [package.pinned for package in packages]
+            _install(root, packages, report)
+    pins = [package.pinned.as_locked() for package in packages]
+    if not is_locked and (pins or lock.exists()):
+        content = {"packages": msgspec.to_builtins(pins), "sha1_hash": digest(wanted)}
+        write_atomically(lock, yaml.safe_dump(content, sort_keys=False).encode())
+    return pins
 
 
-def _swap_in(packages: list[Fetched], folder: Path, report: Report) -> None:
-    names = [str(package.pinned.name) for package in packages]
-    if repeated := {name for name in names if names.count(name) > 1}:
-        raise CatalogError(f"two different packages are named '{min(repeated)}'")
-    folder.mkdir(parents=True, exist_ok=True)
-    originals = [package.folder for package in packages if package.pinned.local]
-    for installed in folder.iterdir():
-        if installed.is_symlink():
-            installed.unlink()
-        elif (installed / PROJECT_FILE).is_file() and installed.resolve() not in originals:
-            shutil.rmtree(installed)
-    for name, package in zip(names, packages, strict=True):
-        pinned, place = package.pinned, folder / name
-        if not pinned.local:
-            shutil.move(package.folder, place)
-        elif place.resolve() != package.folder:
-            place.symlink_to(package.folder, target_is_directory=True)
-        report(Event(f"Installed {name} {pinned.version or pinned.revision or pinned.local or ''}".rstrip()))
+def _check_names(root: Package, packages: list[Fetched]) -> None:
+    places = {root.name: "the project itself"}
+    for package in packages:
+        if package.name in places:
+            raise CatalogError(
+                f"{places[package.name]} and {package.pinned.place} are both named '{package.name}'"
+            )
+        places[package.name] = package.pinned.place
+
+
+def _install(root: Package, packages: list[Fetched], report: Report) -> None:
+    folder = root.folder / root.settings.packages_install_path
+    if not packages and not folder.exists():
+        return
+    fetched = {package.name: package.folder for package in packages if not package.pinned.local}
+    local = {package.name: package.folder for package in packages if package.pinned.local}
+    pins = [*locked_pins(root.folder), *(package.pinned for package in packages)]
+    place(folder, fetched, local, pins, root.folder)
+    for package in packages:
+        pinned = package.pinned
+        report(
+            Event(
+                f"Installed {package.name} {pinned.version or pinned.revision or pinned.local or ''}".rstrip()
+            )
+        )
+    for other in sorted(path.parent for path in folder.glob(f"*/{PROJECT_FILE}")):
+        if other.name not in fetched and other.resolve() not in local.values():
+            report(Event(f"Left {other}, which `deps` did not install. It is still loaded.", "warn"))

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,22 +20,30 @@ from catalog.project.settings import PROJECT_FILE
 from catalog.project.versions import satisfies
 
 _MAX_ROUNDS = 50
+_MOVING_REVISIONS = (None, "HEAD", "main", "master")
 
 
 @dataclass(frozen=True)
 class Fetched:
-    pinned: Requirement  # as the lock file records it, secrets still as templates
+    name: str
+    pinned: Requirement
     folder: Path
     needs: list[Requirement]
 
 
 class Resolver:
     def __init__(
-        self, project: Path, scratch: Path, render: Callable[[str], Any], render_secrets: Callable[[str], Any]
+        self,
+        project: Path,
+        scratch: Path,
+        render: Callable[[str], Any],
+        warn: Callable[[str], None],
+        *,
+        version_check: bool,
     ) -> None:
-        self._project, self._scratch = project, scratch
-        self._render, self._render_secrets = render, render_secrets
-        self._listing = functools.cache(hub.listing)
+        self._project, self._scratch, self._render = project, scratch, render
+        self._warn, self._version_check = functools.cache(warn), version_check
+        self._listings: dict[str, hub.Listing] = {}
         self._fetched: dict[bytes, Fetched] = {}
 
     def resolve(self, wanted: Sequence[Requirement]) -> list[Fetched]:
@@ -53,34 +60,50 @@ class Resolver:
 
     def _pin(self, mentions: list[Requirement]) -> Requirement:
         first = mentions[0]
-        if first.git:
-            revisions = {str(mention.revision) for mention in mentions if mention.revision}
-            if len(revisions) > 1:
-                raise CatalogError(
-                    f"{first.git} is asked for at different revisions: {', '.join(sorted(revisions))}"
-                )
-            return msgspec.structs.replace(first, revision=min(revisions, default=None))
-        if not first.package:
+        if first.package:
+            return Requirement(package=first.package, version=self._best_version(first.package, mentions))
+        if not first.git:
             return first
-        bounds = [bound for mention in mentions for bound in mention.bounds]
-        if not first.bounds:
-            raise CatalogError(f"the package {first.package} needs a `version`")
-        releases = self._listing(first.package).versions
-        allows_prerelease = any(mention.install_prerelease for mention in mentions)
-        fitting = [
-            number
-            for number in releases
-            if (version := _version(number))
-            and satisfies(number, bounds)
-            and (allows_prerelease or not version.is_prerelease or number in map(str, bounds))
-        ]
-        if not fitting:
-            known = ", ".join(sorted(filter(_version, releases), key=Version)[-5:])
+        revisions = {str(mention.revision) for mention in mentions if mention.revision}
+        if len(revisions) > 1:
             raise CatalogError(
-                f"no version of {first.package} is {' and '.join(map(str, bounds))}. The latest are {known}."
+                f"{first.git} is asked for at different revisions: {', '.join(sorted(revisions))}"
             )
-        best = max(fitting, key=lambda number: (_runs_here(releases[number]), Version(number)))
-        return Requirement(package=first.package, version=best)
+        revision = min(revisions, default=None)
+        if revision in _MOVING_REVISIONS and all(each.warn_unpinned is not False for each in mentions):
+            self._warn(f"{first.git} isn't pinned: give it a tag or a commit as its `revision`.")
+        return msgspec.structs.replace(first, revision=revision)
+
+    def _best_version(self, package: str, mentions: list[Requirement]) -> str:
+        if not all(mention.bounds for mention in mentions):
+            raise CatalogError(f"the package {package} needs a `version`")
+        bounds = [
+            part.strip() for each in mentions for bound in each.bounds for part in str(bound).split(",")
+        ]
+        releases = self._releases(package)
+        numbers = sorted(filter(_version, releases), key=Version)
+        fitting = [number for number in numbers if _fits(number, bounds)]
+        # A bound that names a prerelease asks for them too.
+        if not (any(each.install_prerelease for each in mentions) or any(map(_is_prerelease, bounds))):
+            fitting = [number for number in fitting if not _is_prerelease(number)]
+        if not fitting:
+            raise CatalogError(
+                f"no version of {package} is {' and '.join(bounds)}. The latest are {', '.join(numbers[-5:])}."
+            )
+        running = [number for number in fitting if not self._version_check or _runs_here(releases[number])]
+        if not running:
+            raise CatalogError(
+                f"{package} {fitting[-1]} asks for dbt {releases[fitting[-1]].require_dbt_version}, and Catalog "
+                f"follows dbt {DBT_VERSION}. Allow another version, or pass --no-version-check."
+            )
+        return running[-1]
+
+    def _releases(self, package: str) -> dict[str, hub.Release]:
+        if package not in self._listings:
+            self._listings[package] = hub.listing(package)
+            if renamed := self._listings[package].new_name(package):
+                self._warn(f"{package} is now named {renamed}, and its new versions are only there.")
+        return self._listings[package].versions
 
     def fetch(self, pinned: Requirement) -> Fetched:
         key = msgspec.json.encode(pinned)
@@ -89,24 +112,19 @@ class Resolver:
         return self._fetched[key]
 
     def _fetch(self, pinned: Requirement) -> Fetched:
-        folder = Path(tempfile.mkdtemp(dir=self._scratch))
         if pinned.local:
             folder = (self._project / pinned.local).resolve()
         elif pinned.git:
-            url = self._render_secrets(pinned.git)
-            url = str(self._project / url) if url.startswith(".") else url
-            commit = fetch_git(url, (pinned.revision and str(pinned.revision)) or None, folder)
-            pinned, folder = (
-                msgspec.structs.replace(pinned, revision=commit),
-                folder / (pinned.subdirectory or ""),
-            )
+            url = str(self._project / pinned.git) if pinned.git.startswith(".") else pinned.git
+            folder, commit = fetch_git(url, str(pinned.revision or ""), pinned.subdirectory, self._scratch)
+            pinned = msgspec.structs.replace(pinned, revision=commit)
         elif pinned.package:
-            release = self._listing(pinned.package).versions.get(str(pinned.version))
+            release = self._releases(pinned.package).get(str(pinned.version))
             if release is None:
                 raise CatalogError(f"the hub has no version {pinned.version} of {pinned.package}")
-            folder = fetch_tarball(release.downloads.tarball, folder)
+            folder = fetch_tarball(release.downloads.tarball, self._scratch)
         else:
-            folder = fetch_tarball(self._render_secrets(pinned.tarball or ""), folder)
+            folder = fetch_tarball(pinned.tarball or "", self._scratch)
         if not (folder / PROJECT_FILE).is_file():
             raise CatalogError(f"{pinned.place} isn't a dbt package: it has no {PROJECT_FILE}")
         name = str(YamlFile.read(folder / PROJECT_FILE, f"{pinned.place}/{PROJECT_FILE}").load().get("name"))
@@ -118,7 +136,7 @@ class Resolver:
         for need in needs:
             if need.local and pinned.local:  # relative to the package that names it
                 need.local = os.path.relpath(folder / need.local, self._project.resolve())
-        return Fetched(msgspec.structs.replace(pinned, name=name), folder, needs)
+        return Fetched(name, msgspec.structs.replace(pinned, name=name), folder, needs)
 
 
 def _version(number: str) -> Version | None:
@@ -128,6 +146,22 @@ def _version(number: str) -> Version | None:
         return None
 
 
+def _is_prerelease(bound: str) -> bool:
+    version = _version(bound.lstrip("<>="))
+    return version is not None and version.is_prerelease
+
+
+def _fits(number: str, bounds: list[str]) -> bool:
+    """`<2.0.0` keeps out 2.0.0-b1 too, which comes before 2.0.0 and has its breaking changes."""
+    ceilings = [
+        bound for bound in bounds if bound[:2] != "<=" and bound[:1] == "<" and not _is_prerelease(bound)
+    ]
+    return satisfies(number, bounds) and satisfies(Version(number).base_version, ceilings)
+
+
 def _runs_here(release: hub.Release) -> bool:
     required = release.require_dbt_version or []
-    return satisfies(DBT_VERSION, [required] if isinstance(required, str) else required)
+    try:
+        return satisfies(DBT_VERSION, required if isinstance(required, list) else [required])
+    except CatalogError:  # one release's mistake needn't hide the others
+        return False
