@@ -1,5 +1,7 @@
 """`manifest.json`: everything that a project declares."""
 
+import hashlib
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -7,6 +9,7 @@ from msgspec import field
 
 from catalog.artifacts.metadata import Metadata, Record
 from catalog.artifacts.nodes import (
+    Constraint,
     DocsBlock,
     Exposure,
     GraphNode,
@@ -103,4 +106,24 @@ def published_node(node: GraphNode) -> dict[str, Any]:
         fields["description"] = node.description or None
     if kind == "seed":
         fields["depends_on"] = {"macros": node.depends_on.macros}
+    if kind == "model" and isinstance(node, Node) and node.contract.enforced:
+        fields["contract"] = msgspec.structs.replace(node.contract, checksum=_contract_checksum(node))
     return fields
+
+
+def _contract_checksum(model: Node) -> str:
+    """Of the text that dbt hashes. With any other, it takes the contract in our manifest for changed."""
+
+    def spelt(level: str, constraints: Sequence[Constraint]) -> str:
+        each_spelt = []
+        for constraint in constraints:
+            values = {name: repr(value) for name, value in msgspec.structs.asdict(constraint).items()}
+            values["type"] = f"<ConstraintType.{constraint.type}: '{constraint.type}'>"
+            each_spelt.append(f"{level}LevelConstraint({', '.join(map('='.join, values.items()))})")
+        return f"[{', '.join(each_spelt)}]"
+
+    columns = sorted(model.columns.values(), key=lambda column: column.name)
+    text = "".join(f"|{each.name}{each.data_type}{spelt('Column', each.constraints)}" for each in columns)
+    if model.materialized in ("table", "incremental"):
+        text += f"{model.materialized}{spelt('Model', model.constraints)}"
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -3,6 +3,7 @@
 from typing import Any
 
 from msgspec import field
+from msgspec.structs import replace
 
 from catalog.artifacts.metadata import Metadata, Record
 from catalog.artifacts.nodes import Freshness
@@ -36,6 +37,12 @@ class RunResults(Record, kw_only=True):
     results: list[RunResult] = []
     elapsed_time: float = 0.0
     args: dict[str, Any] = {}  # `which` names the command
+
+    def published(self) -> "RunResults":
+        """`dbt retry` turns each argument into a flag, and has none for an unset one or these when false."""
+        switches = ("full_refresh", "fail_fast", "warn_error", "store_failures")
+        args = {k: v for k, v in self.args.items() if v is not None and (v or k not in switches)}
+        return replace(self, args=args)
 
 
 class FreshnessResult(Record, kw_only=True, omit_defaults=True):

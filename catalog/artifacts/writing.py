@@ -6,6 +6,7 @@ import msgspec
 
 from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.metadata import Record
+from catalog.artifacts.results import RunResults
 from catalog.files import write_atomically
 
 # Templates can put anything in a config: relations, Jinja's markup, its undefined.
@@ -13,4 +14,6 @@ encode = msgspec.json.Encoder(enc_hook=str, decimal_format="number").encode
 
 
 def write(path: Path, artifact: Record) -> None:
-    write_atomically(path, encode(artifact.published() if isinstance(artifact, Manifest) else artifact))
+    write_atomically(
+        path, encode(artifact.published() if isinstance(artifact, Manifest | RunResults) else artifact)
+    )
