@@ -34,6 +34,10 @@ def is_distinctive(secret: str) -> bool:
     return not _ORDINARY.fullmatch(secret.strip())
 
 
+def is_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name))
+
+
 def credentials_in(text: str) -> Iterator[re.Match[str]]:
     """The first group of each match is a password or token, within an address or a connection string."""
     yield from _IN_ADDRESS.finditer(text)
@@ -52,7 +56,7 @@ def secrets_in(settings: object, name: str = "") -> Iterator[str]:
             yield from secrets_in(value, name)
     elif isinstance(settings, str) and "{{" not in settings:
         embedded = [unquote(match[1]) for match in credentials_in(settings)]
-        yield from filter(is_distinctive, [settings] if _SECRET_NAME.search(name) else embedded)
+        yield from filter(is_distinctive, [settings] if is_secret_name(name) else embedded)
 
 
 def environment_secrets() -> list[str]:

@@ -157,6 +157,7 @@
     const cell = (value) =>
       `"${String(value ?? "")
         .replace(/^[=+\-@\t\r]/, "'$&")
+        .replace(/[;\n](?=[=+@-]\S)/g, "$&'") // a spreadsheet that splits at semicolons starts a cell there too
         .replaceAll('"', '""')}"`;
     return `\ufeff${rows.map((row) => row.map(cell).join(",")).join("\r\n")}\r\n`;
   }

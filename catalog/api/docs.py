@@ -1,5 +1,6 @@
 """From artifacts to a portal."""
 
+import time
 import webbrowser
 from collections.abc import Iterable
 from contextlib import nullcontext
@@ -13,12 +14,13 @@ from catalog.artifacts.reading import Artifacts
 from catalog.artifacts.writing import write
 from catalog.dictionary.answers import Diff
 from catalog.dictionary.building import build_dictionary
+from catalog.dictionary.discretion import discreet
 from catalog.dictionary.entries import Dictionary
 from catalog.dictionary.origins import origin_of_site
 from catalog.dictionary.snapshot import snapshot_path, write_snapshot
 from catalog.dictionary.wording import count
 from catalog.events import Event, Report, ignore
-from catalog.files import write_atomically
+from catalog.files import locked, remove_partial_files, write_atomically
 from catalog.portal.addresses import SiteFile
 from catalog.portal.folder import write_site
 from catalog.portal.publishing import publish
@@ -42,6 +44,8 @@ class DocsOptions(msgspec.Struct, kw_only=True, frozen=True):
     settings: dict[str, Any] = {}  # the `catalog_site` var, as written
     artifacts_dir: Path | None = None  # where the artifacts were read from, if not the target path
     state: Path | None = None  # earlier artifacts, for the page "What changed"
+    secrets: tuple[str, ...] = ()  # besides the environment's
+    watched: bool = False  # open pages are waiting for their new versions
 
     @property
     def site(self) -> Path:
@@ -50,6 +54,14 @@ class DocsOptions(msgspec.Struct, kw_only=True, frozen=True):
 
 def make_portal(artifacts: Artifacts, options: DocsOptions, report: Report = ignore) -> None:
     """Writes `lineage.json`, the site, the look-ups' snapshot and, if asked, `static_index.html`."""
+    started_at, cache = time.time(), options.target_path / "cache"
+    with locked(cache / "portal.lock"):
+        _make_portal(discreet(artifacts, options.secrets, options.project_dir), options, report)
+    for folder in (options.target_path, cache, *cache.iterdir()):
+        remove_partial_files(folder, before=started_at)
+
+
+def _make_portal(artifacts: Artifacts, options: DocsOptions, report: Report) -> None:
     settings = read_settings(options.settings, options.project_dir or Path())
     dictionary = build_dictionary(artifacts, _write_lineage(artifacts, options, report), options.selected)
     diff = _changes(dictionary, options, report)
@@ -62,7 +74,7 @@ def make_portal(artifacts: Artifacts, options: DocsOptions, report: Report = ign
         single_file = options.target_path / "static_index.html"
         write_atomically(single_file, bundle(files, renderer))
         report(Event(f"Wrote the portal as one file to {single_file}"))
-    written = write_site(options.site, files)
+    written = write_site(options.site, files, at_once=options.watched)
     _write_snapshot(artifacts, dictionary, diff, options)
     report(
         Event(
@@ -85,7 +97,16 @@ def _changes(dictionary: Dictionary, options: DocsOptions, report: Report) -> Di
         return None
     from catalog.dictionary.diff import diff_since
 
-    return diff_since(options.state, dictionary, options.target_path, options.selected is not None, report)
+    is_narrowed = options.selected is not None
+    return diff_since(
+        options.state,
+        dictionary,
+        options.target_path,
+        is_narrowed,
+        report,
+        options.project_dir,
+        options.secrets,
+    )
 
 
 def _write_snapshot(

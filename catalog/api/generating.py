@@ -1,7 +1,6 @@
 """`docs generate` on a project: the first half's artifacts, handed to the second."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
@@ -11,11 +10,13 @@ from catalog.api.invocation import Invocation
 from catalog.api.results import Docs
 from catalog.artifacts.reading import Artifacts
 from catalog.artifacts.unmanaged import with_unmanaged
-from catalog.dictionary.discretion import without_folders
 from catalog.dictionary.wording import count
 from catalog.engine.choosing import is_narrowed
 from catalog.engine.introspection import introspect
+from catalog.engine.scheduler import Threads
 from catalog.events import Event
+from catalog.files import remove_partial_files
+from catalog.project.cleaning import HISTORY_FOLDER
 from catalog.project.workspace import Workspace
 
 
@@ -29,6 +30,7 @@ def generate(
     profile_columns: bool,
     static: bool,
     site_dir: Path | None,
+    watched: bool = False,
 ) -> Docs:
     with _connecting_meanwhile(workspace) if not (build or empty_catalog) else nullcontext():
         invocation = Invocation(workspace)
@@ -39,7 +41,7 @@ def generate(
     if run:
         invocation.check_freshness(standalone=False)
     # Templates compile while the warehouse answers.
-    with invocation.runtime(selected, "read") as runtime, ThreadPoolExecutor(1) as meanwhile:
+    with invocation.runtime(selected, "read") as runtime, Threads(1, workspace.warehouse.cancel) as meanwhile:
         survey = meanwhile.submit(
             introspect,
             workspace,
@@ -60,13 +62,16 @@ def generate(
         invocation.report(Event(error, "error"))
 
     outcomes = recall(workspace, manifest)
+    remove_partial_files(
+        workspace.root.folder / HISTORY_FOLDER, before=workspace.names["run_started_at"].timestamp()
+    )
     manifest, catalog = with_unmanaged(manifest, catalog, facts)
     artifacts = Artifacts(
         manifest=manifest,
         catalog=catalog,
         warehouse=facts,
         outcomes=outcomes,
-        compile_errors={id_: without_folders(error) for id_, error in compile_errors.items()},
+        compile_errors=compile_errors,
     )
     options = DocsOptions(
         target_path=workspace.target_path,
@@ -77,6 +82,8 @@ def generate(
         state=workspace.root.folder / invocation.flags.state if invocation.flags.state else None,
         asset_dirs=tuple(p.folder / path for p in workspace.packages for path in p.settings.asset_paths),
         settings=invocation.project.scope.vars[workspace.root.name].get("catalog_site") or {},
+        secrets=tuple(workspace.secrets),
+        watched=watched,
     )
     make_portal(artifacts, options, invocation.report)
     return Docs(options.site, [*compile_errors.values(), *(catalog.errors or ())], run)
@@ -84,16 +91,17 @@ def generate(
 
 @contextmanager
 def _connecting_meanwhile(workspace: Workspace) -> Iterator[None]:
-    """Opening a large DuckDB file takes a third as long as the parse. A failure shows at the first query."""
+    """Opening a large DuckDB file takes a third as long as the parse."""
     warehouse = workspace.warehouse
     if not warehouse.in_process:
         yield
         return
     warehouse.access, warehouse.report = "read", workspace.report
     try:
-        with ThreadPoolExecutor(1) as meanwhile:
-            meanwhile.submit(lambda: warehouse.connection)
+        with Threads(1, warehouse.cancel) as meanwhile:
+            connecting = meanwhile.submit(lambda: warehouse.connection)
             yield
+            connecting.result()
     except BaseException:
         warehouse.close()
         raise

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from catalog.errors import CatalogError
 from catalog.flags import Flags
 from catalog.project.files import YamlFile
-from catalog.project.profiles import PROFILES_FILE, default_profiles_dir
+from catalog.project.profiles import PROFILES_FILE, default_profiles_dir, load_profiles
 from catalog.project.settings import PROJECT_FILE, find_project
 
 
@@ -48,7 +48,7 @@ def _only_profile(flags: Flags) -> str:
     path = next(filter(Path.is_file, paths), None)
     if path is None:
         raise CatalogError(f"a connection is needed: describe one in {' or '.join(map(str, paths))}")
-    names = [str(name) for name in YamlFile.read(path, str(path)).load() if name != "config"]
+    names = [str(name) for name in load_profiles(YamlFile.read(path, str(path))) if name != "config"]
     if len(names) != 1:
         raise CatalogError(
             f"with no project to name a profile, pass --profile. It has: {', '.join(names)}", str(path)

@@ -135,7 +135,9 @@ def _generate(console: "Report", artifacts: Path | None, **flags: Any) -> "Docs"
                 f"{option} needs a project or its warehouse, so it can't go with --artifacts."
             )
     chosen = {
-        name: flags[name] for name in ("site_dir", "static", "select", "exclude", "state") if name in flags
+        name: flags[name]
+        for name in ("site_dir", "static", "select", "exclude", "state", "watched")
+        if name in flags
     }
     return docs_from_artifacts(artifacts, flags["target_path"] or "target", on_event=console, **chosen)
 
@@ -161,7 +163,7 @@ def _target(flags: dict[str, Any]) -> Path:
 def _watch(flags: dict[str, Any], site: Path, errors: list[str]) -> "Watch":
     from catalog.api.watching import Watch
 
-    again: dict[str, Any] = flags | {"build": False}
+    again: dict[str, Any] = flags | {"build": False, "watched": True}
     return Watch(
         lambda report: _generate(report, **again),
         project_dir=flags["project_dir"],

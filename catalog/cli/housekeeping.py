@@ -6,6 +6,7 @@ import click
 
 from catalog.cli import options
 from catalog.cli.console import console_for, finish, opened_project
+from catalog.cli.layout import tame
 from catalog.cli.parsing import Command
 from catalog.errors import CatalogError
 
@@ -47,7 +48,7 @@ def debug(**flags: Any) -> None:
         try:
             project.debug()
         except CatalogError as error:  # a failed check is this command's answer, as in dbt
-            click.echo(f"Check failed: {error}", err=True)
+            click.echo(tame(f"Check failed: {error}"), err=True)
             finish(False)
 
 
@@ -68,7 +69,7 @@ def clean(**flags: Any) -> None:
     """Remove the project's clean-targets."""
     with opened_project(flags) as project:
         for path in project.clean():
-            click.echo(f"Removed {path}")
+            click.echo(tame(f"Removed {path}"))
 
 
 COMMANDS = [init, debug, deps, clean]

@@ -10,6 +10,7 @@ import click
 
 from catalog.cli import options
 from catalog.cli.console import console_for, finish
+from catalog.cli.layout import echo_exactly, tame
 from catalog.cli.parsing import Command
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ def _answer(flags: dict[str, Any], answer: object, **formats: Callable[[], Itera
     if flags["format"] == "json":
         _write(flags, as_json(answer))
         return
-    text = "\n".join(formats[flags["format"]]()).rstrip("\n")
+    text = tame("\n".join(formats[flags["format"]]()).rstrip("\n"))
     if flags["output"]:
         _write(flags, f"{click.unstyle(text)}\n".encode())
     else:
@@ -59,9 +60,16 @@ def _answer(flags: dict[str, Any], answer: object, **formats: Callable[[], Itera
 
 
 def _write(flags: dict[str, Any], content: bytes) -> None:
-    if flags["output"]:
-        flags["output"].parent.mkdir(parents=True, exist_ok=True)
-        flags["output"].write_bytes(content)
+    from catalog.files import write_atomically, writing_to
+
+    path = flags["output"]
+    if path and (path.is_file() or not path.exists()):
+        write_atomically(path.resolve(), content)
+    elif path:  # such as /dev/stdout, which mustn't be replaced
+        with writing_to(path):
+            path.write_bytes(content)
+    elif sys.stdout.isatty():
+        echo_exactly(content.decode(), end="")
     else:
         click.echo(content, nl=False)
 

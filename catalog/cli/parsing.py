@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from catalog.cli.layout import tame
 from catalog.errors import CatalogError
 
 
@@ -46,13 +47,12 @@ class RootGroup(Group):
         try:
             return super().invoke(ctx)
         except CatalogError as error:
-            click.echo(f"Error: {error}", err=True)
+            failure = error
         except BrokenPipeError:
             raise
         except OSError as error:
-            click.echo(
-                f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}", err=True
-            )
+            failure = CatalogError(error.strerror or str(error), error.filename and str(error.filename))
+        click.echo(tame(f"Error: {failure}"), err=True)
         raise click.exceptions.Exit(2)
 
 
@@ -60,12 +60,12 @@ class Mapping(click.ParamType[dict[str, Any]]):
     name = "yaml"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> dict[str, Any]:
-        import yaml
+        from catalog.yaml_text import load_yaml
 
         try:
-            parsed = yaml.safe_load(value) if isinstance(value, str) else value
-        except yaml.YAMLError as error:
-            self.fail(f"this isn't valid YAML: {getattr(error, 'problem', error)}", param, ctx)
+            parsed = load_yaml(value) if isinstance(value, str) else value
+        except CatalogError as error:
+            self.fail(str(error), param, ctx)
         if not isinstance(parsed, dict | None):
             self.fail("it should be keys and values, such as '{days: 7}'", param, ctx)
         return parsed or {}

@@ -7,9 +7,11 @@ import click
 
 from catalog.cli import options
 from catalog.cli.console import finish, opened_project
+from catalog.cli.layout import echo_exactly, printable
 from catalog.cli.parsing import Command
 
 if TYPE_CHECKING:
+    from catalog.artifacts.concealing import Concealer
     from catalog.artifacts.nodes import GraphNode
 
 _JSON_KEYS = (
@@ -18,6 +20,15 @@ _JSON_KEYS = (
 )  # fmt: skip
 _inline = click.option("--inline", metavar="SQL", help="A query to use in place of a node.")
 _output = click.option("--output", type=click.Choice(["text", "json"]), default="text")
+
+
+def _concealer(flags: dict[str, Any]) -> "Concealer":
+    """In CI, an answer is a log."""
+    from catalog.artifacts.concealing import Concealer
+    from catalog.artifacts.manifest import Manifest
+    from catalog.redaction import secrets_in
+
+    return Concealer.of(secrets_in(flags["vars"]), Manifest())
 
 
 @click.command(cls=Command)
@@ -43,7 +54,7 @@ def ls(output: str, output_keys: tuple[str, ...], **flags: Any) -> None:
             _as_json(node, keys) if output == "json" else _as_text(node, output) for node in project.ls()
         ]
     if lines:
-        click.echo("\n".join(lines))
+        echo_exactly("\n".join(_concealer(flags)(lines) if output == "json" else lines))
 
 
 def _as_text(node: "GraphNode", output: str) -> str:
@@ -83,7 +94,10 @@ def compile_(inline: str | None, output: str, **flags: Any) -> None:
     for id_, code in compilation.code.items():
         name = id_ if inline else compilation.manifest.nodes[id_].name
         if inline or name in names:
-            click.echo(json.dumps({"node": name, "compiled": code}, indent=2) if output == "json" else code)
+            shown = _concealer(flags)(code)
+            echo_exactly(
+                json.dumps({"node": name, "compiled": shown}, indent=2) if output == "json" else shown
+            )
     finish(compilation.success)
 
 
@@ -98,19 +112,26 @@ def show(inline: str | None, output: str, limit: int, **flags: Any) -> None:
     from rich.table import Table
     from rich.text import Text
 
+    conceal = _concealer(flags)
+
+    def cell(value: object) -> Text:
+        return Text("" if value is None else printable(conceal(str(value).replace("\r\n", "\n"))))
+
     with opened_project(flags, answers_only=True) as project:
         previews = project.show(inline, limit)
     for preview in previews:
         if output == "json":
             rows = [dict(zip(preview.columns, row, strict=True)) for row in preview.rows]
             encoder = msgspec.json.Encoder(enc_hook=str, decimal_format="number")
-            click.echo(msgspec.json.format(encoder.encode({"node": preview.name, "show": rows})))
+            echo_exactly(
+                conceal(msgspec.json.format(encoder.encode({"node": preview.name, "show": rows})).decode())
+            )
             continue
-        table = Table(title=Text(preview.name))
+        table = Table(title=cell(preview.name))
         for name in preview.columns:
-            table.add_column(Text(name), overflow="fold")
+            table.add_column(cell(name), overflow="fold")
         for row in preview.rows:
-            table.add_row(*(Text("" if value is None else str(value)) for value in row))
+            table.add_row(*map(cell, row))
         console = Console()
         (console if console.is_terminal else Console(width=10_000)).print(table)
 

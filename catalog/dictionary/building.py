@@ -9,7 +9,6 @@ from catalog.artifacts.reading import Artifacts
 from catalog.dictionary.checks import Checks
 from catalog.dictionary.columns import Columns, Linker, add_profile, gather_columns
 from catalog.dictionary.describing import describe_macro, describe_node
-from catalog.dictionary.discretion import discreet
 from catalog.dictionary.entries import Dictionary, Entry
 from catalog.dictionary.health import assess
 from catalog.dictionary.keys import mark_keys
@@ -24,7 +23,6 @@ _BUILT_IN_PACKAGES = ("dbt", "dbt_postgres", "dbt_spark", "dbt_fabric")
 
 def build_dictionary(artifacts: Artifacts, lineage: Lineage, selected: Set[str] | None = None) -> Dictionary:
     """With `selected`, no name, column or description of any other node is in the result."""
-    artifacts = discreet(artifacts)
     manifest = artifacts.manifest
     nodes = {id_: n for id_, n in manifest.graph_nodes().items() if n.resource_type not in _WITHOUT_ENTRY}
     dag, order = _graph(nodes, lineage)

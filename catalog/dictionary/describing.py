@@ -61,6 +61,7 @@ def describe_node(node: GraphNode, artifacts: Artifacts, groups: dict[str, Group
             config=storable(_set_by_author(node.config)),
             elements=elements_of(node),
             compile_error=artifacts.compile_errors.get(id_),
+            read_error=found.error if (found := artifacts.warehouse.relations.get(id_)) else None,
             url=node.url if isinstance(node, Exposure) else None,
         ),
     )

@@ -1,6 +1,6 @@
 """What changed since an earlier set of artifacts, and what each change reaches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import get_args
 
@@ -19,13 +19,23 @@ from catalog.events import Report
 _ORDER = get_args(ChangeKind)
 
 
-def diff_since(state: Path, new: Dictionary, target_path: Path, is_narrowed: bool, report: Report) -> Diff:
+def diff_since(
+    state: Path,
+    new: Dictionary,
+    target_path: Path,
+    is_narrowed: bool,
+    report: Report,
+    project: Path | None,
+    secrets: Sequence[str] = (),
+) -> Diff:
     """Where `new` is a selection of the project, nothing outside it is named."""
+    if not (is_narrowed or secrets):  # the one case that can be kept for the next time
+        return diff(origins.of_artifacts(state, target_path, report, project).whole, new)
+    selected = new.entries.keys() if is_narrowed else None
+    found = diff(origins.explain(state, target_path, report, project, secrets, selected), new)
     if is_narrowed:
-        found = diff(origins.explain(state, target_path, report, new.entries.keys()), new)
         found.notes.append("Only the published selection was compared, so no table is listed as removed.")
-        return found
-    return diff(origins.of_artifacts(state, target_path, report).whole, new)
+    return found
 
 
 def diff(old: Dictionary, new: Dictionary) -> Diff:

@@ -1,25 +1,71 @@
-"""What of an error may be published. Warehouses quote the value that they choked on, and Python names files."""
+"""What may be published: no secret, no folder of the machine, and no value from the warehouse.
+
+Warehouses quote the value that they choked on, and Python names files. The whole messages stay in the
+terminal and in `run_results.json`.
+"""
 
 import re
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path, PurePath
 
 from msgspec.structs import replace
 
-from catalog.artifacts.nodes import Node
+from catalog.artifacts.concealing import REDACTED, Concealer, secret_replacements
+from catalog.artifacts.history import Outcome
+from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.reading import Artifacts
+from catalog.artifacts.writing import encode
+from catalog.redaction import credentials_in, masked, scrub
 
 _ABSOLUTE_PATH = re.compile(r"""(?<![\w.:/)*])(?:[A-Za-z]:\\|/)(?:[^\s/\\"':]+[/\\])+(?=[^\s/\\])""")
 _PLACE = re.compile(r"[^:\n]+\.\w+(?::\d+)?: ")
-# A value may hold quotes of its own, so a quotation ends only at one that a space or the like follows.
-_VALUE = re.compile(r"""(?<!\w)(["'])(.*?)(?:\1(?=[\s,.:;)!?]|$)|$)|(?<![\w-])-?\d[\w.:+-]*(?<![.:])""")
+_MACRO_FRAME = re.compile(r"in macro [\w.]+ \(.+:\d+\)")
+_VALUE = re.compile(
+    # A value may hold quotes of its own, so a quotation ends only at one that a space or the like follows.
+    r"""(?<!\w)(["'])(.*?)(?:\1(?=[\s,.:;)!?]|$)|$)"""
+    r"|(?<![\w.+-])[\w.+-]+@[\w.-]+|(?<![\w-])-?\d[\w.:+-]*(?<![.:])"
+)
+# Some warehouses quote nothing: "Bad int64 value: abc".
+_AFTER_MENTION_OF_VALUE = re.compile(r"(?i)\b(?:values?|cast|parse|input|row|invalid \w+)\b[^:]{,60}: ")
+_JINJA_TYPE = re.compile(r"[\w.]+ object|none")
+_COUNTED = re.compile(r"Got \d+ results?, configured to \w+ if .*")
+_LONGEST_LINE = 2_000
+_UNSUCCESSFUL = ("error", "runtime error", "partial success", "fail", "warn")
 
 
-def discreet(artifacts: Artifacts) -> Artifacts:
-    """The whole messages stay in the terminal and in `run_results.json`."""
-    nodes, outcomes = artifacts.manifest.nodes, dict(artifacts.outcomes)
-    for id_, outcome in artifacts.outcomes.items():
-        if outcome.message and outcome.status in ("error", "runtime error", "partial success"):
-            outcomes[id_] = replace(outcome, message=_without_values(outcome.message, nodes.get(id_)))
-    return replace(artifacts, outcomes=outcomes)
+def discreet(artifacts: Artifacts, secrets: Iterable[str] = (), project: Path | None = None) -> Artifacts:
+    """All that the second half makes, it makes from this copy."""
+    manifest, reticence = artifacts.manifest, _Reticence(artifacts.manifest)
+    seeds = {id_: node for id_, node in manifest.nodes.items() if node.root_path}
+    facts = artifacts.warehouse
+    unread = {
+        id_: replace(each, error=without_folders(each.error).partition("\n")[0])
+        for id_, each in facts.relations.items()
+        if each.error
+    }
+    artifacts = replace(
+        artifacts,
+        manifest=replace(
+            manifest,
+            nodes=manifest.nodes | {id_: replace(seed, root_path=None) for id_, seed in seeds.items()},
+        ),
+        warehouse=replace(facts, relations=facts.relations | unread),
+        outcomes={id_: reticence.outcome(id_, each) for id_, each in artifacts.outcomes.items()},
+        compile_errors={id_: reticence.error(id_, each) for id_, each in artifacts.compile_errors.items()},
+    )
+    # Only its seeds say where a project was, when dbt wrote the artifacts.
+    projects = {s.root_path or "" for s in seeds.values() if s.package_name == manifest.metadata.project_name}
+    projects |= {str(project.absolute()), str(project.resolve())} if project else set()
+    folders = {str(Path("~").expanduser()): "~"} | dict.fromkeys(projects, ".")
+    encoded = encode(artifacts)
+    concealer = Concealer(
+        secret_replacements(secrets, manifest, "unique_id")
+        | {match[0]: masked(match, REDACTED) for match in credentials_in(encoded.decode())},
+        # /app or /root tells nothing of anybody, and may well be other text.
+        {folder: short for folder, short in folders.items() if len(PurePath(folder).parts) > 2},
+    )
+    return concealer(artifacts) if concealer.finds(encoded) else artifacts
 
 
 def without_folders(message: str) -> str:
@@ -27,16 +73,52 @@ def without_folders(message: str) -> str:
     return _ABSOLUTE_PATH.sub("", message)
 
 
-def _without_values(message: str, node: Node | None) -> str:
-    """Its first line of substance, keeping only the quotations and numbers that the node's own code has."""
-    lines = [line.strip() for line in without_folders(message).splitlines() if line.strip()] or [""]
-    # dbt's first line only says where; Python's cause comes last.
-    line = lines[-1] if "Traceback" in lines[0] else lines[" Error in " in lines[0] and len(lines) > 1]
-    place = match[0] if (match := _PLACE.match(lines[0])) else ""
-    code = f"{node.raw_code} {node.compiled_code}".lower() if node else ""
+class _Reticence:
+    """Errors that quote only what the project's own code and names hold, which is published anyway."""
 
-    def masked(value: re.Match[str]) -> str:
+    def __init__(self, manifest: Manifest) -> None:
+        self._manifest = manifest
+
+    def outcome(self, id_: str, outcome: Outcome) -> Outcome:
+        message = outcome.message
+        if not message or outcome.status not in _UNSUCCESSFUL or _COUNTED.fullmatch(message):
+            return outcome
+        if id_.startswith("unit_test.") and outcome.status == "fail":  # which lists rows
+            return replace(outcome, message="The rows aren't the expected ones.")
+        return replace(outcome, message=self.error(id_, message))
+
+    def error(self, id_: str, message: str) -> str:
+        """Its first line of substance, and the macros that it came through."""
+        lines = [line.strip()[:_LONGEST_LINE] for line in scrub(message).splitlines() if line.strip()] or [""]
+        lines = list(map(without_folders, lines))
+        frames = [f"\n  {line}" for line in lines[1:] if _MACRO_FRAME.fullmatch(line)]
+        # dbt's first line only says where; Python's cause comes last.
+        line = lines[-1] if "Traceback" in lines[0] else lines[" Error in " in lines[0] and len(lines) > 1]
+        place = match[0] if (match := _PLACE.match(lines[0])) else ""
+        node = self._manifest.nodes.get(id_)
+        code = f"{node.raw_code} {node.compiled_code}".lower() if node else ""
+        return (
+            place
+            + _without_values(line.removeprefix(place), code + self._macros * bool(frames))
+            + "".join(frames)
+        )
+
+    @cached_property
+    def _macros(self) -> str:
+        return "\n".join(["", *(macro.macro_sql for macro in self._manifest.macros.values())]).lower()
+
+
+def _without_values(line: str, code: str) -> str:
+    def is_in_code(text: str) -> bool:
+        return bool(re.search(rf"(?<!\w){re.escape(text.lower())}(?!\w)", code))
+
+    def kept(value: re.Match[str]) -> str:
         text = value[2] if value[1] else value[0]
-        return value[0] if re.search(rf"(?<!\w){re.escape(text.lower())}(?!\w)", code) else "…"
+        return value[0] if is_in_code(text) or _JINJA_TYPE.fullmatch(text.lower()) else "…"
 
-    return place + _VALUE.sub(masked, line.removeprefix(place))
+    line = _VALUE.sub(kept, line)
+    if (mention := _AFTER_MENTION_OF_VALUE.search(line)) and not is_in_code(
+        line[mention.end() :].strip("'\".")
+    ):
+        return f"{line[: mention.end()]}…"
+    return line

@@ -130,6 +130,7 @@ class Details(Fact):
     source_code: str = ""
     language: str = "sql"
     compile_error: str | None = None
+    read_error: str | None = None  # why the warehouse didn't describe it
     url: str | None = None
     elements: list[Element] = []
     tests: dict[str, TestDetails] = {}

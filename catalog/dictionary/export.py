@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 
 from catalog.artifacts.lineage import ColumnRef
@@ -12,6 +13,8 @@ HEADER = (
     *("keys", "tests", "lineage", "comes_from", "drift"),
 )
 _STARTS_A_FORMULA = frozenset("=+-@\t\r")
+# Where the list separator is a semicolon, a spreadsheet ignores our quotes and starts a cell after one, or a line end.
+_STARTS_ONE_ELSEWHERE = re.compile(r"[;\n](?=[=+@-]\S)")
 
 
 def dictionary_csv(entries: Entries, chosen: Iterable[Entry]) -> bytes:
@@ -23,7 +26,7 @@ def dictionary_csv(entries: Entries, chosen: Iterable[Entry]) -> bytes:
         for row in column_rows(entries, entry):
             # A spreadsheet shows these as text, where it would have run them.
             writer.writerow([f"'{cell}" if cell and cell[0] in _STARTS_A_FORMULA else cell for cell in row])
-    return text.getvalue().encode("utf-8-sig")
+    return _STARTS_ONE_ELSEWHERE.sub(r"\g<0>'", text.getvalue()).encode("utf-8-sig")
 
 
 def qualified(entries: Entries, ref: ColumnRef) -> str:

@@ -75,6 +75,8 @@ def _own_health(node: GraphNode, tests: list[Test], named: set[str], artifacts: 
     alerts = [*_result_alerts(node, result), *_test_alerts(id_, tests, named)]
     if id_ in artifacts.compile_errors:
         alerts.insert(0, Alert(id_, "failing", "does not compile"))
+    if (facts := artifacts.warehouse.relations.get(id_)) and facts.error:
+        alerts.append(Alert(id_, "warning", "could not be read from the warehouse"))
     alerts.sort(key=lambda alert: alert.level)
 
     statuses = [status_of(test.status) for test in tests]

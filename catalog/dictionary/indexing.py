@@ -3,6 +3,9 @@
 A document's key is a hash of what is indexed of it, so only changed documents are indexed again. What
 ranking needs of every match (its boost, its tables) is in a guide beside the index, since Whoosh reads
 stored fields one document at a time.
+
+Whoosh unpickles its files, so only an index that was written in this very place is opened: one that came
+with downloaded artifacts is made again.
 """
 
 import hashlib
@@ -23,7 +26,7 @@ from catalog.dictionary.postings import Postings
 from catalog.dictionary.search import name_words, words
 from catalog.dictionary.snapshot import Snapshot
 from catalog.events import Event, Report
-from catalog.files import write_atomically
+from catalog.files import locked, write_atomically, writing_to
 
 # The field that holds the words of each weight.
 FIELDS = {
@@ -46,7 +49,7 @@ class Guide(msgspec.Struct):
     """Documents are numbered as the portal numbers them: nodes first, then columns."""
 
     stamp: str  # of the snapshot
-    generation: int  # of the index
+    files: list[tuple[str, int, int]]  # of the index
     numbers: list[int]  # by Whoosh's own number; -1 for a deleted document
     boosts: bytes
     nodes: list[str]
@@ -58,21 +61,24 @@ class Guide(msgspec.Struct):
 
 def open_index(snapshot: Snapshot, report: Report) -> tuple[IndexReader, Guide]:
     folder = snapshot.path.parent / "search"
-    lock = FileStorage(str(snapshot.path.parent)).lock("search.lock")
-    lock.acquire(blocking=True)  # another process may be indexing
-    try:
+    with locked(folder.with_suffix(".lock")), writing_to(folder):  # another process may be indexing
         with suppress(Exception):  # Whoosh has no one error for a missing or damaged index
             guide = msgspec.msgpack.decode((folder / "guide").read_bytes(), type=Guide)
-            reader = FileStorage(str(folder)).open_index().reader()
-            if (guide.stamp, guide.generation) == (snapshot.stamp, reader.generation()):
-                return reader, guide
-            reader.close()
-            return _update(folder, snapshot, report)
+            if guide.files == _identities(folder):
+                if guide.stamp == snapshot.stamp:
+                    return FileStorage(str(folder)).open_index().reader(), guide
+                return _update(folder, snapshot, report)
+        if folder.is_symlink():
+            folder.unlink()
         shutil.rmtree(folder, ignore_errors=True)
         FileStorage(str(folder)).create().create_index(_schema())
         return _update(folder, snapshot, report)
-    finally:
-        lock.release()
+
+
+def _identities(folder: Path) -> list[tuple[str, int, int]]:
+    """What no copy or archive carries along: each file's inode, and the time at which that last changed."""
+    found = ((path.name, path.stat()) for path in sorted(folder.iterdir()) if path.name != "guide")
+    return [(name, stat.st_ino, stat.st_ctime_ns) for name, stat in found]
 
 
 def _schema() -> fields.Schema:
@@ -106,7 +112,7 @@ def _update(folder: Path, snapshot: Snapshot, report: Report) -> tuple[IndexRead
     groups = dict(enumerate(postings.groups, len(postings.nodes)))
     guide = Guide(
         stamp=snapshot.stamp,
-        generation=reader.generation(),
+        files=_identities(folder),
         numbers=by_position,
         boosts=postings.boosts(),
         nodes=[entry.id for entry in postings.nodes],

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 import msgspec
 
+from catalog import limits
 from catalog.dictionary import answering, origins
 from catalog.dictionary.answers import (
     ColumnDescription,
@@ -50,6 +51,8 @@ class DataDictionary:
     def search(self, query: str, limit: int = 20, offset: int = 0) -> SearchResults:
         from catalog.dictionary.finding import Finder
 
+        if len(query) > limits.SEARCH_CHARACTERS:
+            raise CatalogError(f"the query is over the limit of {limits.SEARCH_CHARACTERS:,} characters.")
         with self._indexing:
             self._finder = self._finder or Finder(self.snapshot, self._report)
         return self._finder.search(query, limit, offset)
@@ -75,12 +78,14 @@ class DataDictionary:
         """What changed since the artifacts in the folder `state`."""
         from catalog.dictionary.diff import diff_since
 
+        origin = self.snapshot.origin
         return diff_since(
             Path(state),
             self.snapshot.whole,
             self._target_path,
-            self.snapshot.origin.is_narrowed,
+            origin.is_narrowed,
             self._report,
+            self.snapshot.place(origin.project) if origin.project else None,
         )
 
     def coverage(self, select: Selectors = (), exclude: Selectors = ()) -> CoverageReport:

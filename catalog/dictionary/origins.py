@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,31 +26,41 @@ def of_target(target_path: Path, report: Report) -> Snapshot:
     return of_artifacts(target_path, target_path, report)
 
 
-def of_artifacts(folder: Path, target_path: Path, report: Report) -> Snapshot:
+def of_artifacts(folder: Path, target_path: Path, report: Report, project: Path | None = None) -> Snapshot:
     """Made on first use and again when an artifact changes. Nothing is written outside the target path."""
-    path, stamps = _cache_for(folder, target_path) / "snapshot.msgpack", _stamps(folder)
-    with suppress(FileNotFoundError, CatalogError):
+    path, stamps = _cache_for(folder, target_path, project) / "snapshot.msgpack", _stamps(folder)
+    with suppress(OSError, CatalogError):
         if (snapshot := Snapshot(path)).origin.stamps == stamps:
             return snapshot
     origin = Origin(artifacts=_seen_from(path, folder), stamps=stamps)
-    write_snapshot(path, explain(folder, target_path, report), origin)
+    write_snapshot(path, explain(folder, target_path, report, project), origin)
     return Snapshot(path)
 
 
-def explain(folder: Path, target_path: Path, report: Report, selected: Set[str] | None = None) -> Dictionary:
+def explain(
+    folder: Path,
+    target_path: Path,
+    report: Report,
+    project: Path | None,
+    secrets: Sequence[str] = (),
+    selected: Set[str] | None = None,
+) -> Dictionary:
+    """The dictionary of the artifacts in `folder`, which tells neither where `project` is nor any secret."""
     from catalog.artifacts.reading import read_artifacts
     from catalog.dictionary.building import build_dictionary
+    from catalog.dictionary.discretion import discreet
     from catalog.lineage.project import trace_project
 
-    artifacts = read_artifacts(folder)
+    artifacts = discreet(read_artifacts(folder), secrets, project)
     report(Event(f"Tracing the columns of the artifacts in {folder}"))
-    return build_dictionary(artifacts, trace_project(artifacts, _cache_for(folder, target_path)), selected)
-
-
-def _cache_for(folder: Path, target_path: Path) -> Path:
-    return (
-        target_path / "cache" / f"artifacts-{hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]}"
+    return build_dictionary(
+        artifacts, trace_project(artifacts, _cache_for(folder, target_path, project)), selected
     )
+
+
+def _cache_for(folder: Path, target_path: Path, project: Path | None) -> Path:
+    places = os.fsencode(f"{folder.resolve()} {project and project.resolve()}")
+    return target_path / "cache" / f"artifacts-{hashlib.sha256(places).hexdigest()[:16]}"
 
 
 def origin_of_site(

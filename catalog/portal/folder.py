@@ -1,16 +1,23 @@
-"""The site on disk. A ledger lists the files that Catalog made: only those are replaced or removed."""
+"""The site on disk, which works at every moment of its writing.
 
+New files go straight to their places, since nothing links to them yet. Changed ones wait in a staging folder
+until all are written, and stale ones go last. So a full disk leaves the last site as it was, and a kill
+leaves whole pages whose links all lead somewhere.
+"""
+
+import os
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from catalog.errors import CatalogError
-from catalog.files import write_atomically
+from catalog.files import Unwritable
+from catalog.ledger import LEDGER, STAGING, read_ledger, remove_files
 from catalog.portal.addresses import KeptFile, SiteFile
 
-LEDGER = ".catalog-site"
-HOME = "index.html"
+HOME = "index.html"  # written last, so that it marks a whole site
 
 
 class Written(NamedTuple):
@@ -18,84 +25,101 @@ class Written(NamedTuple):
     changed: int
 
 
-def write_site(folder: Path, files: Iterable[SiteFile]) -> Written:
-    """Leaves unchanged files alone, so that hosts and browsers keep their copies."""
+def write_site(folder: Path, files: Iterable[SiteFile], *, at_once: bool = False) -> Written:
+    """Leaves unchanged files alone, so that hosts and browsers keep their copies.
+
+    With `at_once`, a changed file doesn't wait for the others: somebody is watching it.
+    """
     try:
-        return _write(folder, files)
+        return _Update(folder, at_once).run(files)
     except OSError as error:
-        raise CatalogError(f"can't write the site: {error.strerror}", str(error.filename or folder)) from None
+        raise Unwritable(f"can't write the site: {error.strerror}", str(error.filename or folder)) from None
 
 
 def made_files(folder: Path) -> list[str]:
     """The paths of the site in `folder`."""
     if not ((folder / LEDGER).is_file() and (folder / HOME).is_file()):
         raise CatalogError("there is no site here. `catalog docs generate` makes one.", str(folder))
-    return sorted(_read_ledger(folder))
+    return sorted(read_ledger(folder))
 
 
-def parse_ledger(text: str) -> set[str]:
-    return {
-        path for path in text.split("\n") if not {"", ".", ".."} & set(path.replace("\\", "/").split("/"))
-    }
+class _Update:
+    def __init__(self, folder: Path, at_once: bool) -> None:
+        self._folder, self._staging, self._at_once = folder, folder / STAGING, at_once
+        self._earlier = read_ledger(folder)
+        self._current: set[str] = set()
+        self._added: list[str] = []
+        self._staged: list[tuple[Path, Path]] = []
+        self._folders: set[str] = set()
+        self._changed = 0
 
+    def run(self, files: Iterable[SiteFile]) -> Written:
+        if HOME not in self._earlier:
+            _refuse_if_taken(self._folder / HOME)
+        was_interrupted = self._staging.exists()
+        self._staging.mkdir(parents=True, exist_ok=True)
+        with (self._folder / LEDGER).open("ab", buffering=0) as self._ledger:
+            length = self._ledger.tell()
+            try:
+                for file in files:
+                    self._write(file)
+                listed = "".join(f"{path}\n" for path in sorted(self._current)).encode()
+                (self._staging / LEDGER).write_bytes(listed)
+            except BaseException:
+                if not self._at_once:  # or pages that link to the new files are in place already
+                    remove_files(self._folder, self._added)
+                    self._ledger.truncate(length)
+                    if not was_interrupted:
+                        shutil.rmtree(self._staging)
+                raise
+        self._swap_in()
+        remove_files(self._folder, self._earlier - self._current)
+        if (self._folder / LEDGER).read_bytes() != listed:
+            (self._staging / LEDGER).replace(self._folder / LEDGER)
+        shutil.rmtree(self._staging)
+        return Written(len(self._current), self._changed)
 
-def _read_ledger(folder: Path) -> set[str]:
-    ledger = folder / LEDGER
-    return parse_ledger(ledger.read_text("utf-8", "replace")) if ledger.exists() else set()
-
-
-def _write(folder: Path, files: Iterable[SiteFile]) -> Written:
-    earlier = _read_ledger(folder)
-    if HOME not in earlier:
-        _refuse_if_taken(folder / HOME)
-    folder.mkdir(parents=True, exist_ok=True)
-    current: set[str] = set()
-    folders: set[str] = set()
-    changed = 0
-    # A path is entered before its file is made, so that an interrupted run leaves nothing unaccounted for.
-    with (folder / LEDGER).open("ab", buffering=0) as ledger:
-        for file in files:
-            path, content = file
-            current.add(path)
-            if path in earlier:
-                changed += not isinstance(file, KeptFile) and _replace(folder / path, content)
-                continue
-            target = folder / path
-            _refuse_if_taken(target)
-            ledger.write(f"{path}\n".encode())
-            if (parent := path.rpartition("/")[0]) not in folders:
-                target.parent.mkdir(parents=True, exist_ok=True)
-                folders.add(parent)
+    def _write(self, file: SiteFile) -> None:
+        path, content = file
+        if path in self._current:
+            return
+        self._current.add(path)
+        if path not in self._earlier:
+            _refuse_if_taken(self._folder / path)
+            # Entered before it is made, so that an interrupted run leaves nothing unaccounted for.
+            self._ledger.write(f"{path}\n".encode())
+            self._added.append(path)
+        elif isinstance(file, KeptFile) or _holds(self._folder / path, content):
+            return
+        self._changed += 1
+        target = self._folder / path
+        if (parent := path.rpartition("/")[0]) not in self._folders:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            self._folders.add(parent)
+        if path != HOME and (path not in self._earlier or not os.path.lexists(target)):
             target.write_bytes(content)
-            changed += 1
-    _remove(folder, earlier - current)
-    _replace(folder / LEDGER, "".join(f"{path}\n" for path in sorted(current)).encode())
-    return Written(len(current), changed)
+            return
+        staged = self._staging / str(self._changed)
+        staged.write_bytes(content)
+        self._staged.append((staged, target))
+        if self._at_once:
+            self._swap_in()
+
+    def _swap_in(self) -> None:
+        for staged, target in self._staged:
+            staged.replace(target)
+        self._staged.clear()
 
 
 def _refuse_if_taken(target: Path) -> None:
-    if target.exists():
+    if os.path.lexists(target):
         raise CatalogError(
             "Catalog did not make this file and won't replace it. Move it, or choose another --site-dir.",
             str(target),
         )
 
 
-def _replace(target: Path, content: bytes) -> bool:
+def _holds(target: Path, content: bytes) -> bool:
     with suppress(FileNotFoundError):
-        if target.read_bytes() == content:
-            return False
-    write_atomically(target, content)
-    return True
-
-
-def _remove(folder: Path, paths: set[str]) -> None:
-    root = folder.resolve()
-    for path in paths:
-        parent = (root / path).parent.resolve()
-        if parent.is_relative_to(root):  # a link may lead elsewhere
-            (root / path).unlink(missing_ok=True)
-            with suppress(OSError):  # until a folder isn't empty
-                while parent != root:
-                    parent.rmdir()
-                    parent = parent.parent
+        return target.read_bytes() == content
+    return False

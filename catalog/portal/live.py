@@ -13,6 +13,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from catalog.dictionary.discretion import without_folders
+from catalog.redaction import scrub
+
 _NODE_PAGE = re.compile(r"nodes/[\w.~-]+\.html")
 
 
@@ -26,7 +29,7 @@ class Live:
         self._started_at, self._error = started_at, None
 
     def failed(self, error: str) -> None:
-        self._error = error
+        self._error = without_folders(scrub(error))
 
     def routes(self) -> list[Route]:
         script = (files("catalog.site_templates") / "live.js").read_bytes()

@@ -3,11 +3,12 @@
 import os
 import subprocess
 import tempfile
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from catalog.errors import CatalogError
-from catalog.portal.folder import LEDGER, made_files, parse_ledger
+from catalog.ledger import LEDGER, STAGING, parse_ledger
+from catalog.portal.folder import made_files
 
 
 class Published(NamedTuple):
@@ -44,6 +45,10 @@ class _Git:
 def publish(folder: Path, repository: Path, branch: str, remote: str | None, message: str) -> Published:
     """Files on the branch that Catalog didn't make, such as CNAME, are kept."""
     paths = [*made_files(folder), LEDGER]
+    if (folder / STAGING).exists():
+        raise CatalogError(
+            "`catalog docs generate` is running, or was stopped. Let it finish first.", str(folder)
+        )
     git, ref = _Git(repository), f"refs/heads/{branch}"
     git_dir = git("rev-parse", "--absolute-git-dir")
     if git.ask("check-ref-format", ref) is None:
@@ -89,8 +94,18 @@ def _write_tree(git: _Git, parent: str | None, paths: list[str]) -> str:
     if parent:
         git("read-tree", parent)
         earlier = parse_ledger(git.ask("cat-file", "blob", f"{parent}:{LEDGER}") or "")
+        others = (
+            set(git("ls-tree", "-r", "-z", "--name-only", "--full-tree", parent).split("\0"))
+            - earlier
+            - {LEDGER}
+        )
+        if taken := others & {*paths, *(str(up) for path in paths for up in PurePosixPath(path).parents)}:
+            raise CatalogError(
+                f"the branch has {min(taken)}, which Catalog did not make and won't replace. "
+                "Remove it there, or choose another --branch."
+            )
         git("update-index", "--force-remove", "-z", "--stdin", given="".join(f"{path}\0" for path in earlier))
-    git("update-index", "--add", "--replace", "-z", "--stdin", given="".join(f"{path}\0" for path in paths))
+    git("update-index", "--add", "-z", "--stdin", given="".join(f"{path}\0" for path in paths))
     # Without this file, GitHub Pages runs Jekyll over the site.
     empty = git("hash-object", "-w", "--stdin")
     git("update-index", "--add", "--cacheinfo", f"100644,{empty},.nojekyll")

@@ -18,7 +18,8 @@ from starlette.staticfiles import PathLike, StaticFiles
 from starlette.types import Scope
 
 from catalog.errors import CatalogError
-from catalog.portal.folder import HOME, LEDGER, made_files
+from catalog.ledger import LEDGER
+from catalog.portal.folder import HOME, made_files
 from catalog.portal.http_api import make_api
 from catalog.portal.live import Live
 

@@ -1,7 +1,9 @@
 """`profiles.yml`: which warehouse to use, and how to reach it."""
 
 import builtins
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,8 +12,9 @@ import msgspec
 
 from catalog.errors import CatalogError, did_you_mean
 from catalog.flags import Flags
-from catalog.project.files import YamlFile
+from catalog.project.files import YamlFile, refuse_misnamed
 from catalog.project.settings import Package, render_with
+from catalog.redaction import is_secret_name
 from catalog.templating.functions import secret_env_var
 from catalog.warehouses import Warehouse, warehouse_class
 
@@ -71,9 +74,33 @@ def load_target(project: Package, flags: Flags, names: Mapping[str, Any]) -> Tar
         raise file.error(f"the profile '{name}' has no target '{target}'.{hint}", name, "outputs")
     # Only this target is rendered: the others may read variables that aren't set here.
     keys = (name, "outputs", target)
-    output = file.rendered(profile.outputs[target] or {}, render, lambda _: False, keys)
+    with _quoting_no_secret(file):
+        output = file.rendered(profile.outputs[target] or {}, render, lambda _: False, keys)
     common = file.convert(output, _Output, *keys)
     return Target(name, target, common.type, max(1, flags.threads or common.threads), output, file)
+
+
+def load_profiles(file: YamlFile) -> dict[str, Any]:
+    with _quoting_no_secret(file):
+        return file.load()
+
+
+@contextmanager
+def _quoting_no_secret(file: YamlFile) -> Iterator[None]:
+    """YAML and Jinja quote what they can't read, and a password such as `!x9` or `a{{b` is just that."""
+    try:
+        yield
+    except CatalogError as error:
+        line = file.text.splitlines()[error.line - 1 : error.line] if error.line else []
+        keys = [key for key in re.findall(r"(\w+)['\"]? *:", "".join(line)) if is_secret_name(key)]
+        if not keys or "env_var" in line[0]:
+            raise
+        raise CatalogError(
+            f"this line can't be read. Check its indentation, and put `{keys[0]}` in single quotes or, "
+            "if it holds braces, take it from env_var().",
+            error.path,
+            error.line,
+        ) from None
 
 
 def _find_profile(name: str, project: Package, flags: Flags) -> tuple[YamlFile, dict[str, Any]]:
@@ -87,9 +114,11 @@ def _find_profile(name: str, project: Package, flags: Flags) -> tuple[YamlFile, 
     seen: list[str] = []
     for path in filter(Path.is_file, paths):
         file = YamlFile.read(path, PROFILES_FILE if path.parent == project.folder else str(path))
-        if name in (profiles := file.load()):
+        if name in (profiles := load_profiles(file)):
             return file, profiles
         seen += map(str, profiles)
+    for path in paths:
+        refuse_misnamed(path)
     raise CatalogError(
         f"there is no profile '{name}' in {' or '.join(map(str, paths))}.{did_you_mean(name, seen)}"
     )

@@ -1,13 +1,18 @@
 """`docs generate` on a project."""
 
 import json
-import subprocess
-import sys
+import re
 
 import duckdb
+import pytest
 
 from catalog import Project
-from tests.sandbox import copy_of_sample
+from catalog.errors import WarehouseError
+from tests.sandbox import copy_of_sample, model
+
+
+def page_of(project, name):
+    return (project.folder / f"target/site/nodes/model.shop.{name}.html").read_text()
 
 
 def test_the_sample_builds_with_one_warning_and_one_stale_source(tmp_path):
@@ -47,23 +52,49 @@ def test_before_any_build_it_traces_and_creates_no_database(project):
     assert not (project.folder / "db.duckdb").exists()
 
 
-def test_a_model_that_does_not_compile_costs_only_its_own_page(project):
+@pytest.mark.parametrize("materialized", ["view", "ephemeral"])
+@pytest.mark.parametrize(
+    ("code", "shown"),
+    [
+        ("{{ exceptions.raise_compiler_error('went wrong') if execute }}", "went wrong"),
+        ("{{ misspelt_macro() }}", "misspelt_macro"),
+        ("{{ var('unset') }}", "unset"),
+        ("{{ run_query('select * from absent') }}", "absent does not exist"),
+    ],
+)
+def test_a_model_that_does_not_compile_costs_only_its_own_page(project, materialized, code, shown):
     project.models(
-        a="select 1 as x", b="{{ exceptions.raise_compiler_error('went wrong') if execute }} select 1"
+        a="select 1 as x", b=model(f"select {code}", materialized=materialized), c="from {{ ref('b') }}"
     )
     assert project.cli("docs", "generate").exit_code == 1
-    assert "went wrong" in (project.folder / "target/site/nodes/model.shop.b.html").read_text()
+    assert re.search(f'<pre class="error".*models/b.sql.*{shown}', page_of(project, "b"))
+    assert "does not compile" in page_of(project, "c")
     assert project.artifact("lineage.json")["nodes"]["model.shop.a"]["status"] == "complete"
+
+
+def test_a_schema_that_cannot_be_read_costs_only_its_own_pages(project, monkeypatch):
+    """DuckDB has no privileges, so the refusal is put in its mouth."""
+
+    def refusing(self, database, schemas, **options):
+        if "main_locked" in schemas:
+            raise WarehouseError("permission denied")
+        return describe(self, database, schemas, **options)
+
+    project.models(a="select 1 as x", b=model("select 1 as x", schema="locked")).build()
+    describe = (warehouse := type(project.warehouse())).describe_schemas
+    monkeypatch.setattr(warehouse, "describe_schemas", refusing)
+    assert project.cli("docs", "generate").exit_code == 1
+    assert "main_locked can&#39;t be read: permission denied" in page_of(project, "b")
+    assert "INTEGER" in page_of(project, "a")
+    assert "permission denied" not in page_of(project, "a")
 
 
 def test_a_locked_database_stops_it_before_the_site_is_touched(project):
     project.models(a="select 1 as x").api.docs_generate(build=True)
     before = project.artifact("catalog.json")
     with duckdb.connect(project.folder / "db.duckdb"):
-        command = [sys.executable, "-m", "catalog", "docs", "generate"]
-        run = subprocess.run(command, cwd=project.folder, capture_output=True, text=True)
-    assert (run.returncode, project.artifact("catalog.json")) == (2, before)
-    assert "Could not set lock" in run.stderr
+        assert project.cli("docs", "generate").exit_code == 2
+    assert project.artifact("catalog.json") == before
 
 
 def test_history_keeps_each_nodes_latest_result_for_each_target(project):

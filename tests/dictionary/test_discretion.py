@@ -1,4 +1,6 @@
-"""No value from the warehouse, and no path of the machine, reaches the site in an error."""
+"""No value from the warehouse, and no path of the machine, reaches the site."""
+
+from pathlib import Path
 
 import pytest
 
@@ -31,6 +33,16 @@ from catalog.dictionary.discretion import discreet
             "models/a.py:2: Traceback:\n  File \"/home/me/lib/x.py\"\nKeyError: 'private'",
             "models/a.py:2: KeyError: …",
         ),
+        ("models/a.sql: Bad int64 value: Ada Lovelace", "models/a.sql: Bad int64 value: …"),
+        (
+            "models/a.sql: Value cannot be cast to date: oops",
+            "models/a.sql: Value cannot be cast to date: oops",
+        ),
+        ("models/a.sql: no customer ada@private.example here", "models/a.sql: no customer … here"),
+        (
+            "models/a.sql:1: 'dict object' has no attribute 'oops'\n  a row\n  in macro m (macros/m.sql:2)",
+            "models/a.sql:1: 'dict object' has no attribute 'oops'\n  in macro m (macros/m.sql:2)",
+        ),
         ("models/a.sql: can't read /srv/exports/file.csv", "models/a.sql: can't read file.csv"),
     ],
 )
@@ -43,10 +55,19 @@ def test_a_failed_builds_message(message, published):
     )
 
 
-def test_a_value_that_fails_a_build_is_nowhere_in_the_site(project):
-    project.sql("create table people as select 'ada@private.example' as email")
-    project.models(a="{{ config(materialized='table') }} select cast(email as int) as n from people")
-    assert "ada@private" in project.api.docs_generate(build=True).build.results[0].message
-    site = b"".join(path.read_bytes() for path in project.folder.glob("target/site/**/*") if path.is_file())
-    assert b"Could not convert string" in site
-    assert b"ada@private" not in site
+@pytest.mark.parametrize(
+    ("written", "published"),
+    [
+        ("read_csv('/srv/shop/a.csv')", "read_csv('./a.csv')"),
+        ("'/srv/shops/a.csv', '/mnt/srv/shop'", "'/srv/shops/a.csv', '/mnt/srv/shop'"),
+        ("'postgres://me:pw@db/shop'", "'postgres://me:REDACTED@db/shop'"),
+        ("'host=db password=letmein'", "'host=db password=REDACTED'"),
+        ("'https://a.example/f?sig=a1%2Bb&v=2'", "'https://a.example/f?sig=REDACTED&v=2'"),
+        ("a.password=b.password and url like '%?token=%'", "a.password=b.password and url like '%?token=%'"),
+        ("'abfss://lake@account.example/a'", "'abfss://lake@account.example/a'"),
+    ],
+)
+def test_code(written, published):
+    node = Node(name="a", resource_type="model", unique_id="a", compiled_code=written)
+    artifacts = discreet(Artifacts(manifest=Manifest(nodes={"a": node})), project=Path("/srv/shop"))
+    assert (artifacts.manifest.nodes["a"].compiled_code, node.compiled_code) == (published, written)

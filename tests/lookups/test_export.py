@@ -61,6 +61,13 @@ def test_text_stays_text(project, tmp_path):
     assert "\x1b[2J" not in project.cli("describe", "a", color=True).stdout
 
 
+def test_no_formula_starts_where_a_spreadsheet_splits_at_semicolons(project):
+    columns = [{"name": "x", "description": "a;=1+1\n-2+3\n- an item"}]
+    project.models(a="select 1 as x").write({"models/p.yml": {"models": [{"name": "a", "columns": columns}]}})
+    project.api.docs_generate()
+    assert b"a;'=1+1\n'-2+3\n- an item" in project.api.dictionary().export("csv")
+
+
 def test_openlineage_events(project):
     project.models(
         a="select 1 as id, 2 as cents", b="select sum(cents) as total from {{ ref('a') }} where id > 0"

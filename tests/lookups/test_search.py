@@ -118,3 +118,8 @@ def test_any_query_is_answered_or_refused_in_words(dictionary, query):
     with suppress(CatalogError):
         found = dictionary.search(query, limit=5)
         assert len(found.hits) == min(5, found.total)
+
+
+def test_a_query_has_a_limit(dictionary):
+    with pytest.raises(CatalogError, match="over the limit of 1,000 characters"):
+        dictionary.search("(" * 1_001)

@@ -7,8 +7,9 @@ from catalog.api.docs import DocsOptions, make_portal
 from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.reading import Artifacts, read_artifacts
 from catalog.errors import CatalogError
+from catalog.ledger import LEDGER
 from catalog.portal.addresses import SiteFile
-from catalog.portal.folder import LEDGER, write_site
+from catalog.portal.folder import write_site
 
 
 def files(*paths):
@@ -57,6 +58,13 @@ def test_an_edited_ledger_removes_nothing_outside(tmp_path):
     (site / LEDGER).write_text(f"index.html\n../outside.txt\n{outside}\nlink/outside.txt\n")
     write_site(site, files("index.html"))
     assert outside.exists()
+
+
+def test_nothing_is_written_through_a_link(tmp_path):
+    (tmp_path / "a.html").symlink_to(tmp_path / "theirs")
+    with pytest.raises(CatalogError, match="did not make this file"):
+        write_site(tmp_path, files("a.html", "index.html"))
+    assert not (tmp_path / "theirs").exists()
 
 
 def test_an_interrupted_run_is_cleared_up_by_the_next(tmp_path):

@@ -5,8 +5,9 @@ import pytest
 
 from catalog.api.docs import publish_portal
 from catalog.errors import CatalogError
+from catalog.ledger import LEDGER
 from catalog.portal.addresses import SiteFile
-from catalog.portal.folder import LEDGER, write_site
+from catalog.portal.folder import write_site
 
 
 def git(folder, *arguments):
@@ -83,6 +84,17 @@ def test_a_fresh_clone_continues_the_branch_and_keeps_files_that_are_not_ours(re
 def test_refusals(repository, options, message):
     with pytest.raises(CatalogError, match=message):
         publish(repository, **options)
+
+
+@pytest.mark.parametrize("theirs", ["index.html", "nodes"])
+def test_a_file_on_the_branch_that_catalog_did_not_make_is_not_replaced(repository, theirs):
+    (repository / theirs).write_text("theirs")
+    git(repository, "add", ".")
+    git(repository, "commit", "-m", "Add a page")
+    git(repository, "branch", "gh-pages")
+    with pytest.raises(CatalogError, match=f"the branch has {theirs}, which Catalog did not make"):
+        publish(repository, "nodes/a.html")
+    assert git(repository, "show", f"gh-pages:{theirs}") == "theirs"
 
 
 def test_outside_a_repository(tmp_path, monkeypatch):
