@@ -88,6 +88,27 @@ def test_a_seeds_numbers_are_exact_and_snapshot_ids_differ(oceanbase):
     assert oceanbase.rows("h", "max(n), count(distinct dbt_scd_id)") == [(16777217.5, 2)]
 
 
+@pytest.mark.parametrize(
+    ("version", "has"),
+    [
+        ("5.7.25-OceanBase_CE-v4.2.1.2", False),
+        ("5.7.25-OceanBase-v3.2.4.5", False),
+        ("5.7.25-OceanBase-v4.3.5.1", True),
+        ("5.6.25", True),
+    ],
+)
+def test_which_versions_have_materialized_views(project, version, has):
+    warehouse = project.use_targets(dev={"type": "obmysql", "user": "u", "schema": "s"}).warehouse()
+    warehouse._version = version
+    assert warehouse.has_materialized_views() == has
+
+
+def test_a_view_comes_back_when_its_successor_fails(oceanbase):
+    oceanbase.models(a="select 1 as x").build()
+    oceanbase.models(a=model("select 2 as x", materialized="table", post_hook="select missing")).failure()
+    assert (oceanbase.rows("a"), oceanbase.relations()) == ([(1,)], ["a"])
+
+
 def test_statements_that_seekdb_cannot_run(project):
     warehouse = project.use_targets(dev={"type": "obmysql", "user": "u", "database": "d"}).warehouse()
     statements, relation = warehouse.statements, warehouse.stored("d", "d", "t")

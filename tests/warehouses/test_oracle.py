@@ -4,6 +4,8 @@ import pytest
 
 from catalog.errors import CatalogError
 from tests.sandbox import model
+from tests.warehouses.servers import PASSWORD
+from tests.warehouses.stand_ins.oracle import refuse
 from tests.warehouses.stand_ins.oracle_rules import violation
 
 
@@ -157,3 +159,38 @@ def test_thick_mode_and_external_authentication(oracle, monkeypatch):
     monkeypatch.setenv("ORA_PYTHON_DRIVER_TYPE", "THICK")
     assert connected(oracle, **{"pass": None}).parameters.externalauth
     assert started
+
+
+def test_a_login_within_the_connection_string(oracle):
+    import oracledb
+
+    oracle.use_targets(
+        dev={"type": "oracle", "connection_string": f"admin/{PASSWORD}@127.0.0.1:1521/free"}
+    ).api.debug()
+    assert {key: oracledb.connect.arguments[key] for key in ("user", "password")} == {
+        "user": "admin",
+        "password": PASSWORD,
+    }
+    assert oracledb.connect.parameters.service_name == "free" and PASSWORD not in oracle.said()
+
+
+@pytest.mark.parametrize(
+    ("code", "advice"), [("DPY-3015", "=thick"), ("DPY-4001", "a password"), ("ORA-01045", "CREATE SESSION")]
+)
+def test_a_refusal_says_what_to_do(oracle, monkeypatch, code, advice):
+    monkeypatch.setattr("oracledb.connect", lambda **_: refuse(f"{code}: refused"))
+    with pytest.raises(CatalogError, match=advice):
+        oracle.api.debug()
+
+
+def test_a_column_is_retyped_by_a_swap(oracle):
+    """Copying it would drop the old column, which commits, before the new one had its name."""
+    for value in ("1", "'one'"):
+        sql = f"select {value} as x from dual"
+        oracle.models(a=model(sql, materialized="incremental", on_schema_change="sync_all_columns")).build()
+    assert len(oracle.rows("a")) == 2 and "drop column" not in sent(oracle)
+
+
+def test_a_seeds_long_text_is_a_clob(oracle):
+    oracle.write({"seeds/s.csv": f"a,b\n{'é' * 2000},{'é' * 2001}"}).build()
+    assert "a varchar2(4000), b clob" in sent(oracle)

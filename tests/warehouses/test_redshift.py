@@ -166,3 +166,33 @@ def test_a_token_from_an_identity_provider(redshift):
             arguments(redshift, method="oauth_token_identity_center", token_endpoint=endpoint)["token"]
             == "Basic abc a=b"
         )
+
+
+def test_connect_timeout_is_no_limit_on_a_statement(redshift):
+    redshift.use_targets(dev=redshift.output | {"connect_timeout": 1})
+    assert redshift.sql("select 1 from pg_sleep(1.2)") == [(1,)]
+
+
+def test_a_statement_in_a_transaction_is_cancelled_by_ending_its_session(redshift):
+    warehouse = redshift.warehouse()
+    with warehouse.opened("write"):
+        warehouse.begin()
+        warehouse.interrupt(warehouse.connection.handle)
+        with pytest.raises(CatalogError, match="the connection was lost"):
+            warehouse.query("select pg_sleep(10)")
+
+
+def test_a_reading_that_meets_a_dropped_table_is_repeated(redshift):
+    redshift.sql("""
+        create schema {s}; create sequence {s}.tries;
+        create function {s}.racing() returns int language plpgsql as $$ begin
+            if nextval('{s}.tries') < 2 then raise 'could not open relation with OID 1'; end if; return 7; end $$
+    """)
+    assert redshift.sql("select {s}.racing()") == [(7,)]
+
+
+def test_grants_to_the_systems_own_roles_are_left_alone(redshift):
+    redshift.models(a=model("select 1 as x", materialized="incremental", grants={"select": []})).build()
+    redshift.sql('create role "ds:{s}"; grant select on {s}.a to "ds:{s}"')
+    redshift.build()
+    assert "revoke" not in sent(redshift)

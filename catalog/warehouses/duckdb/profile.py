@@ -1,13 +1,21 @@
 """dbt-duckdb's profile keys, and the statements that they stand for."""
 
+import re
 from collections.abc import Iterator
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Literal
+from urllib.parse import parse_qsl
 
 import msgspec
 
 from catalog.errors import CatalogError
+from catalog.warehouses.relation import Relation
 from catalog.warehouses.traits import Credentials
+
+_MOTHERDUCK = ("md:", "motherduck:")
+_AS_SQL = ("type", "provider", "extra_http_headers")
+_SECRET_KEY = re.compile(r"(secret|token|password|key|key_id|connection_string|headers)$", re.I)
+_SECRET_IN_PATH = re.compile(r"(?:password|passwd|pwd|token)\s*=\s*(?:'([^']+)'|([^\s&;]+))", re.I)
 
 
 class Attachment(msgspec.Struct):
@@ -17,6 +25,19 @@ class Attachment(msgspec.Struct):
     secret: str | None = None
     read_only: bool = False
     options: dict[str, Any] = {}
+
+    def statement(self, location: str, *, read_only: bool) -> str:
+        options = {"type": self.type, "secret": self.secret} | {k.lower(): v for k, v in self.options.items()}
+        options["read_only"] = read_only or self.read_only or bool(options.get("read_only"))
+        listed = ", ".join(f"{key} {_option(value)}" for key, value in options.items() if value is not None)
+        if location.startswith(_MOTHERDUCK):  # whose token goes in when connecting
+            location = location.partition("?")[0]
+        alias = Relation.quoted(self.alias or database_name(self.path))
+        return f"attach if not exists {literal(location)} as {alias} ({listed})"
+
+
+class Retries(msgspec.Struct):
+    connect_attempts: int = 1
 
 
 class DuckDBCredentials(Credentials, kw_only=True):
@@ -29,6 +50,8 @@ class DuckDBCredentials(Credentials, kw_only=True):
     attach: list[Attachment] = []
     module_paths: list[str] = []
     external_root: str = "."
+    use_credential_provider: Literal["aws"] | None = None
+    retries: Retries = msgspec.field(default_factory=Retries)
     # Read only to be refused, when connecting.
     plugins: list[Any] = []
     filesystems: list[Any] = []
@@ -36,6 +59,24 @@ class DuckDBCredentials(Credentials, kw_only=True):
 
     def __post_init__(self) -> None:
         self.database = self.database or database_name(self.path)
+        if self.use_credential_provider:
+            self.secrets = [*self.secrets, {"type": "s3", "provider": "credential_chain"}]
+
+    def secret_values(self) -> list[str]:
+        groups = [*self.secrets, self.settings, self.config_options, *(each.options for each in self.attach)]
+        named = [value for group in groups for key, value in group.items() if _SECRET_KEY.search(key)]
+        values = [
+            each for value in named for each in (value.values() if isinstance(value, dict) else [value])
+        ]
+        paths = " ".join([self.path, *(each.path for each in self.attach)])
+        embedded = [quoted or bare for quoted, bare in _SECRET_IN_PATH.findall(paths)]
+        return [str(value) for value in (*values, *embedded) if value and value is not True]
+
+    def startup_config(self) -> dict[str, Any]:
+        """MotherDuck logs in as the database opens, before any setting or attachment."""
+        queries = (each.path.partition("?")[2] for each in self.attach if each.path.startswith(_MOTHERDUCK))
+        given = dict(parse_qsl("&".join(queries))) | self.settings
+        return self.config_options | {key: given[key] for key in given.keys() & {"motherduck_token"}}
 
     def refuse_unsupported(self) -> None:
         for key in ("plugins", "filesystems", "remote"):
@@ -55,7 +96,7 @@ class DuckDBCredentials(Credentials, kw_only=True):
     def secret_statements(self) -> Iterator[str]:
         for number, secret in enumerate(self.secrets, 1):
             options = ", ".join(
-                f"{key} {value if key in ('type', 'provider') else literal(value)}"
+                f"{key} {value if key in _AS_SQL and isinstance(value, str) else literal(value)}"
                 for key, value in secret.items()
                 if key not in ("name", "persistent") and value is not None
             )
@@ -67,7 +108,15 @@ def database_name(path: str) -> str:
     if path == ":memory:":
         return "memory"
     location = path.partition("?")[0].rpartition(":")[2]
-    return PurePath(location).name.lstrip(".").partition(".")[0] or "my_db"
+    if re.match(r"\w+=.* \w+=", location):  # a connection string, which may hold a password
+        location = "".join(re.findall(r"\b(?:dbname|database)=(\w+)", location))
+    name = PurePath(location).name.lstrip(".").partition(".")[0] or "my_db"
+    return f"{name}_db" if name.lower() in ("main", "temp", "system") else name  # DuckDB keeps those
+
+
+def _option(value: Any) -> str:
+    is_quoted = isinstance(value, str) and re.fullmatch(r"""(?s)\s*(['"]).*\1\s*""", value)
+    return str(value) if is_quoted else literal(value)
 
 
 def literal(value: Any) -> str:

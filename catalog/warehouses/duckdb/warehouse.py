@@ -3,7 +3,10 @@
 import csv
 import re
 import tempfile
+import threading
+import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -11,6 +14,7 @@ from typing import Any
 from catalog.artifacts.nodes import Source, Tabular
 from catalog.errors import CatalogError, WarehouseError
 from catalog.events import Event
+from catalog.redaction import scrub
 from catalog.warehouses.base import Warehouse
 from catalog.warehouses.column import Column
 from catalog.warehouses.described import Description
@@ -20,9 +24,13 @@ from catalog.warehouses.duckdb.profile import DuckDBCredentials, database_name, 
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.results import Result
 from catalog.warehouses.seeds import Seed
+from catalog.warehouses.session import Unreachable
 
 # `:memory:`, `md:name` and URLs; a single letter is a Windows drive.
 _NOT_A_FILE = re.compile(r":memory:|\w\w+:")
+_LOCKED = re.compile(r'(?s)set lock on file "(.*?)"|open file "(.*?)".*already open')  # the second on Windows
+_HOLDER = re.compile(r"[^/\\\s]+ \(PID \d+\)")
+LOCK_PATIENCE_SECONDS = 15
 
 
 class DuckDB(Warehouse):
@@ -47,14 +55,16 @@ class DuckDB(Warehouse):
 
     credentials: DuckDBCredentials
     _database: Any = None
+    _locked_since: float | None = None
 
     # Connecting
 
     def connect(self) -> Any:
-        self._database = self._database or self._open_database()
+        self._database = self._database or self._open_when_free()
         cursor = self._database.cursor()
         # Files that SQL names are looked for in the project too, wherever the command was started.
         settings = {"file_search_path": str(self.project_dir)} | self.credentials.settings
+        settings.pop("motherduck_token", None)  # which can't be set once it has been used
         for name, value in settings.items():
             cursor.execute(f"set {name} = {literal(value)}")
         cursor.execute(f"use {self.quote(database_name(self.credentials.path))}")
@@ -68,23 +78,48 @@ class DuckDB(Warehouse):
         path, reading = self._located(profile.path), self.access == "read"
         if reading and self._is_missing(path):
             self.report(Event(f"{profile.path} doesn't exist yet: nothing has been built.", "warn"))
-            database = duckdb.connect(config=profile.config_options)
+            database = duckdb.connect(config=profile.startup_config())
             database.execute(f"attach if not exists ':memory:' as {self.quote(database_name(path))}")
         else:
-            database = duckdb.connect(path, reading and path != ":memory:", profile.config_options)
+            database = duckdb.connect(path, reading and path != ":memory:", profile.startup_config())
         for statement in (*profile.extension_statements(), *profile.secret_statements()):
             database.execute(statement)
         for attachment in profile.attach:
             location = self._located(attachment.path)
             if reading and self._is_missing(location) and attachment.type is None:
                 location = ":memory:"
-            read_only = attachment.read_only or (reading and location != ":memory:")
-            options = {"type": attachment.type, "secret": attachment.secret} | attachment.options
-            listed = [f"{k} {literal(v)}" for k, v in options.items() if v is not None]
-            alias = self.quote(attachment.alias or database_name(attachment.path))
-            listed.append(f"read_only {read_only}")
-            database.execute(f"attach if not exists {literal(location)} as {alias} ({', '.join(listed)})")
+            database.execute(attachment.statement(location, read_only=reading and location != ":memory:"))
         return database
+
+    def _open_when_free(self) -> Any:
+        """One process may have a file open for writing, or several for reading."""
+        attempts = self.credentials.retries.connect_attempts
+        patience = max(LOCK_PATIENCE_SECONDS, 2**attempts - 2)  # as long as dbt-duckdb's pauses add up to
+        while True:
+            try:
+                return self._open_database()
+            except self.driver_errors() as error:
+                if "with a different configuration" in str(error):
+                    raise Unreachable(
+                        "this program has the database open already: close that connection first"
+                    ) from None
+                if not (locked := _LOCKED.search(str(error))):
+                    raise
+                program = next(iter(_HOLDER.findall(str(error))), "another program")
+            holder = f"{Path(locked[1] or locked[2]).name} is open in {program}"
+            if self._locked_since is None:
+                self._locked_since = time.monotonic()
+                self.report(Event(f"{holder}. Waiting up to {patience} seconds for it to be closed.", "warn"))
+            if self.cancelled or time.monotonic() > self._locked_since + patience:
+                raise Unreachable(
+                    f"{holder}. DuckDB lets no other process in meanwhile: close it there, and run again."
+                )
+            time.sleep(0.1)
+
+    def files(self) -> list[Path]:
+        attached = (each.path for each in self.credentials.attach if not (each.read_only or each.type))
+        located = map(self._located, (self.credentials.path, *attached))
+        return [Path(path).resolve() for path in located if Path(path).is_absolute()]
 
     def _located(self, path: str) -> str:
         """A relative path is under the project, unless the working directory, where dbt looks, has the file."""
@@ -101,7 +136,7 @@ class DuckDB(Warehouse):
         super().close()
         if self._database:
             self._database.close()
-            self._database = None
+            self._database = self._locked_since = None
 
     def driver_errors(self) -> tuple[type[Exception], ...]:
         import duckdb
@@ -112,15 +147,25 @@ class DuckDB(Warehouse):
         handle.interrupt()
 
     def secrets(self) -> list[str]:
-        settings = [*self.credentials.secrets, self.credentials.settings]
-        pairs = (pair for setting in settings for pair in setting.items())
-        return [str(value) for key, value in pairs if re.search("secret|token|password|key", key)]
+        return [*super().secrets(), *self.credentials.secret_values()]
+
+    def public_settings(self) -> dict[str, Any]:
+        path = self.credentials.path
+        return super().public_settings() | {
+            "path": scrub(path, self.secrets()) if _NOT_A_FILE.match(path) else path
+        }
 
     def send(self, handle: Any, sql: str, bindings: Sequence[Any] | None, limit: int | None) -> Result:
-        if handle.execute(sql, bindings) is None or handle.description is None:  # only comments
-            return Result()
-        rows = handle.fetchall() if limit is None else handle.fetchmany(limit)
-        return Result(columns=[column[0] for column in handle.description], rows=rows)
+        if threading.current_thread() is not threading.main_thread():
+            return _execute(handle, sql, bindings, limit)
+        with ThreadPoolExecutor(1) as aside:  # or Ctrl+C might not be noticed until the query had ended
+            running = aside.submit(_execute, handle, sql, bindings, limit)
+            try:
+                return running.result()
+            finally:
+                while not running.done():
+                    handle.interrupt()
+                    wait([running], timeout=0.1)
 
     # Looking around
 
@@ -204,3 +249,10 @@ class DuckDB(Warehouse):
                 handle.register("model_frame", frame.to_arrow_table())  # a relation of another connection
             self.query(self.statements.create_table_as(relation, "from model_frame", {}, temporary=temporary))
             handle.unregister("model_frame")
+
+
+def _execute(handle: Any, sql: str, bindings: Sequence[Any] | None, limit: int | None) -> Result:
+    if handle.execute(sql, bindings) is None or handle.description is None:  # only comments
+        return Result()
+    rows = handle.fetchall() if limit is None else handle.fetchmany(limit)
+    return Result(columns=[column[0] for column in handle.description], rows=rows)

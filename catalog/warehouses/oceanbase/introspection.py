@@ -2,13 +2,15 @@
 
 from catalog.warehouses.system_views import Query, Scope
 
+_UNFINISHED = "__ctas_"  # the server's own name for a table until its CREATE TABLE AS has ended
+
 
 def queries(scope: Scope, *, materialized_views: bool) -> list[Query]:
     where = scope.where("table_schema", "table_name")
     tables = f"""
         select table_schema, table_name, if(table_type like '%VIEW', 'VIEW', 'BASE TABLE'),
             if(table_type like '%VIEW', null, table_comment), null
-        from information_schema.tables where {where}"""
+        from information_schema.tables where {where} and left(table_name, 7) <> '{_UNFINISHED}'"""
     mviews = f"from oceanbase.DBA_MVIEWS where {scope.where('owner', 'mview_name')}"
     columns = f"""
         select table_schema, table_name, column_name, column_type, column_comment, is_nullable = 'YES'

@@ -16,8 +16,9 @@ from catalog.warehouses.oceanbase.dialect import (
 )
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.results import Result
+from catalog.warehouses.seeds import SeedColumn
 from catalog.warehouses.server import ServerWarehouse
-from catalog.warehouses.sql_text import BACKSLASH_STRING, Lexer
+from catalog.warehouses.sql_text import BACKSLASH_STRING, PLAIN_STRING, Lexer
 from catalog.warehouses.statements import Config
 from catalog.warehouses.system_views import Query, Scope
 from catalog.warehouses.traits import Credentials, Port
@@ -33,6 +34,16 @@ _TYPES = {
     11: "time(6)",
     245: "json",
 }
+
+
+def _lexer(string: str) -> Lexer:
+    return Lexer(
+        string,
+        string.replace("'", '"'),
+        r"`(?:[^`]|``)*+`",
+        comment=r"(?:--(?=\s)|#)[^\n]*",
+        block=r"create\s+(definer\s*=\s*\S+\s+)?(procedure|function|trigger|event)\b",
+    )
 
 
 class OceanBaseCredentials(Credentials, kw_only=True):
@@ -73,13 +84,7 @@ class OceanBase(ServerWarehouse):
         ),
         r"CERTIFICATE": "Check the profile's ssl_ca.",
     }
-    lexer = Lexer(
-        BACKSLASH_STRING,
-        BACKSLASH_STRING.replace("'", '"'),
-        r"`(?:[^`]|``)*+`",
-        comment=r"(?:--(?=\s)|#)[^\n]*",
-        block=r"create\s+(definer\s*=\s*\S+\s+)?(procedure|function|trigger|event)\b",
-    )
+    lexer = _lexer(BACKSLASH_STRING)
     schemas_query = "select schema_name from information_schema.schemata"
     system_schemas = "information_schema|mysql|oceanbase|ocs|sys|sys_external_tbs|lbacsys|oraauditor"
     ignores_case = True
@@ -87,7 +92,8 @@ class OceanBase(ServerWarehouse):
     has_databases = False
     transactional_ddl = False
     has_temporary_tables = False
-    renamable = {"table"}
+    renamable = {"table", "view"}
+    replaceable = {"view"}
     incremental_strategies = ("delete+insert", "append", "microbatch")
     seed_types = ServerWarehouse.seed_types | {"float": "double", "timestamp": "datetime(6)"}
 
@@ -104,6 +110,10 @@ class OceanBase(ServerWarehouse):
             init_command=f"set ob_query_timeout = {_A_WEEK}, ob_trx_timeout = {_A_WEEK}, "
             f"ob_trx_idle_timeout = {_A_WEEK}, group_concat_max_len = {2**24}",
         )
+        with handle.cursor() as cursor:
+            cursor.execute("select @@sql_mode")
+            if "NO_BACKSLASH_ESCAPES" in cursor.fetchone()[0]:
+                self.statements.backslash_escapes, self.lexer = False, _lexer(PLAIN_STRING)  # type: ignore[misc]
         self._use_default_schema(handle)
         return handle
 
@@ -135,7 +145,11 @@ class OceanBase(ServerWarehouse):
         return str(self.query("select version()").rows[0][0])
 
     def has_materialized_views(self) -> bool:
-        return "seekdb" not in self._version
+        """They came with version 4.3. A proxy may give no version of OceanBase's."""
+        return not re.search(r"seekdb|-v([1-3]\.|4\.[0-2]\.)", self._version)
+
+    def seed_type(self, column: SeedColumn) -> str:
+        return "longtext" if column.type == "text" and column.width > 65_535 else super().seed_type(column)
 
     def materialized_view_changes(self, existing: Relation, sql: str, config: Config) -> list[str]:
         return []  # the server keeps the query rewritten, so there is nothing to compare the model's with
@@ -150,7 +164,7 @@ class OceanBase(ServerWarehouse):
         ]
 
     def replace_relation(self, existing: Relation, built: Relation, target: Relation) -> None:
-        if not existing.is_table:
+        if existing.type not in self.renamable:
             super().replace_relation(existing, built, target)
             return
         backup = self.reserve_backup(existing)

@@ -1,12 +1,15 @@
 """dbt-oracle's profile keys and environment variables, and the driver's arguments that they stand for."""
 
 import os
+import re
 from typing import Any, Literal
 
 import msgspec
 
 from catalog.errors import CatalogError
 from catalog.warehouses.traits import Credentials, Port
+
+_LOGIN = re.compile(r"(?P<user>[^/:(@]+)/(?P<password>.+)@(?P<address>[^@]+)", re.DOTALL)
 
 
 class Environment(msgspec.Struct, rename="upper"):
@@ -45,6 +48,10 @@ class OracleCredentials(Credentials, kw_only=True):
     oml_cloud_service_url: str | None = None  # for projects that read it; Python models run here
 
     def __post_init__(self) -> None:
+        if login := _LOGIN.fullmatch(self.connection_string or ""):
+            # The driver would read these only if given no user, and would quote them in its errors.
+            self.user, self.connection_string = self.user or login["user"], login["address"]
+            self.password = login["password"].strip('"') if self.password is None else self.password
         self.schema = self.schema or self.user or ""
         if not (self.connection_string or self.host or self.tns_name):
             raise ValueError("it needs a `connection_string`, a `host` and `service`, or a `tns_name`")

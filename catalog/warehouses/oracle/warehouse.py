@@ -10,6 +10,7 @@ from typing import Any
 
 from catalog.errors import WarehouseError
 from catalog.events import Event
+from catalog.redaction import scrub
 from catalog.warehouses.available import available
 from catalog.warehouses.column import Column
 from catalog.warehouses.described import Description
@@ -21,7 +22,7 @@ from catalog.warehouses.oracle.statements import OracleStatements, materialized_
 from catalog.warehouses.oracle.text import LEXER, without_nested_with
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.results import Result
-from catalog.warehouses.seeds import Seed
+from catalog.warehouses.seeds import Seed, SeedColumn
 from catalog.warehouses.server import ServerWarehouse
 from catalog.warehouses.statements import Config
 from catalog.warehouses.system_views import Query, Scope
@@ -55,7 +56,9 @@ class Oracle(ServerWarehouse):
         "ORA-2800[01]": "Ask the database's administrator to unlock the account or renew its password.",
         "DPY-6001|ORA-12514": "Check the profile's service.",
         "DPY-40(00|26|27)|ORA-12154": "Check the profile's tns_name, and that CONFIG_DIR holds tnsnames.ora.",
-        "DPY-3001": "Set ORA_PYTHON_DRIVER_TYPE=thick, which needs Oracle Instant Client.",
+        "ORA-01045": "Ask the database's administrator to grant the user CREATE SESSION.",
+        "DPY-4001": "Give the profile a password. External authentication needs ORA_PYTHON_DRIVER_TYPE=thick.",
+        "DPY-30(01|10|15)": "Set ORA_PYTHON_DRIVER_TYPE=thick, which needs Oracle Instant Client.",
         "DPI-1047": "Install Oracle Instant Client, or set ORA_PYTHON_DRIVER_TYPE=thin.",
         "(?i)wallet|SSL|certificate": "Check the profile's protocol, WALLET_LOCATION and WALLET_PASSWORD.",
     }
@@ -92,6 +95,10 @@ class Oracle(ServerWarehouse):
 
     def secrets(self) -> list[str]:
         return [*super().secrets(), os.environ.get("WALLET_PASSWORD", "")]
+
+    def public_settings(self) -> dict[str, Any]:
+        address = self.credentials.connection_string
+        return super().public_settings() | {"connection_string": address and scrub(address)}
 
     def cause(self, error: Exception) -> str:
         # The first line says only that there is no connection, and those after it say why.
@@ -196,6 +203,12 @@ class Oracle(ServerWarehouse):
             if not _NO_SUCH_RELATION.match(error.message):  # 19c has no IF EXISTS
                 raise
             self.relations.remove(relation)
+
+    def can_alter(self, table: Relation, change: str) -> bool:
+        return change != "retype"  # only an empty column's type can change, and a copy takes several commits
+
+    def seed_type(self, column: SeedColumn) -> str:
+        return "clob" if column.type == "text" and column.width > 4000 else super().seed_type(column)
 
     def reconfigure(self, table: Relation, config: Config) -> None:
         partitions = config.get("partition_config") or {}

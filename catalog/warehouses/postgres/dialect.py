@@ -60,6 +60,11 @@ class PostgresExpressions(Expressions):
 
 
 class PostgresStatements(Statements):
+    def text(self, value: object) -> str:
+        # What a backslash means in a plain string depends on the server's standard_conforming_strings.
+        plain = super().text(value)
+        return "E" + plain.replace("\\", "\\\\") if "\\" in plain else plain
+
     def literal(self, value: object) -> str:
         # An array's own text can be cast to any element type, even when it is empty.
         return self.text(_array(value)) if isinstance(value, list) else super().literal(value)

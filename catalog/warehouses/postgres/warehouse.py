@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from catalog.warehouses.column import Column
@@ -61,6 +62,9 @@ class Postgres(KeepingViews):
             # Projects' macros bind values as psycopg2 did, and poolers can't follow prepared statements.
             cursor_factory=self.driver.ClientCursor,
         )
+        # Or the statement of a process that was killed would run on, with its locks. From version 14.
+        with suppress(self.driver.Error):
+            handle.execute("set client_connection_check_interval = '2s'")
         if profile.search_path:
             handle.execute("select set_config('search_path', %s, false)", [profile.search_path])
         if profile.role:
@@ -72,6 +76,11 @@ class Postgres(KeepingViews):
 
     def is_lost(self, handle: Any, error: Exception) -> bool:
         return bool(handle.closed)
+
+    def interrupt(self, handle: Any) -> None:
+        handle.cancel_safe(
+            timeout=5
+        )  # `cancel` is unencrypted, and waits for ever for a server that has gone
 
     def fetched(self, cursor: Any, limit: int | None) -> Result:
         while cursor.nextset():

@@ -104,7 +104,8 @@ class RedshiftStatements(Statements):
             select case identity_type when 'public' then 'public' else identity_type || ':' || identity_name end
                 as grantee, privilege_type
             from svv_relation_privileges where namespace_name = {schema} and relation_name = {name}
-                and not (identity_type = 'user' and identity_name = current_user)"""
+                and not (identity_type = 'user' and identity_name = current_user)
+                and identity_name not like 'ds:%' and identity_name not like 'sys:%'"""  # which can't be revoked from
 
     def grantee(self, stored_name: str) -> str:
         kind, _, name = stored_name.partition(":")

@@ -1,13 +1,13 @@
 """dbt-redshift's profile keys, and the driver's arguments that they stand for."""
 
-import json
-import urllib.request
+import re
 from typing import Any, Literal
+from urllib.parse import parse_qsl
 
 import msgspec
 
 from catalog.errors import CatalogError
-from catalog.warehouses.session import Unreachable
+from catalog.warehouses.oauth import access_token
 from catalog.warehouses.traits import Credentials, Port
 
 _NEEDED = {
@@ -23,18 +23,11 @@ class TokenEndpoint(msgspec.Struct):
     request_data: str
     idp_auth_credentials: str | None = None
 
-    def fetch_token(self) -> str:
-        headers = {"Accept": "application/json"}
-        if self.idp_auth_credentials:
-            headers["Authorization"] = f"Basic {self.idp_auth_credentials}"
-        try:
-            request = urllib.request.Request(self.request_url, self.request_data.encode(), headers)
-            with urllib.request.urlopen(request, timeout=60) as response:
-                return str(json.load(response)["access_token"])
-        except (OSError, ValueError, KeyError) as error:
-            raise Unreachable(
-                f"the identity provider gave no access_token ({error}). Check the profile's token_endpoint."
-            ) from None
+    def secrets(self) -> list[str]:
+        form = [
+            value for key, value in parse_qsl(self.request_data) if re.search("secret|token|password", key)
+        ]
+        return [*form, self.idp_auth_credentials or ""]
 
 
 class RedshiftCredentials(Credentials, kw_only=True):
@@ -87,6 +80,7 @@ class RedshiftCredentials(Credentials, kw_only=True):
             "auto_create": self.autocreate,
             "timeout": self.connect_timeout,
             "application_name": "catalog",
+            "max_prepared_statements": 0,  # one that is kept still points at a table that was swapped out
             "ssl": self.sslmode != "disable",
             # The driver always verifies the certificate.
             "sslmode": {"disable": None, "verify-full": "verify-full"}.get(self.sslmode, "verify-ca"),
@@ -116,8 +110,9 @@ class RedshiftCredentials(Credentials, kw_only=True):
                 same = ("issuer_url", "idc_region", "idc_client_display_name", "idp_response_timeout")
                 plugin = {"credentials_provider": "BrowserIdcAuthPlugin", "listen_port": self.idp_listen_port}
                 return plugin | {key: getattr(self, key) for key in same}
-        assert self.token_endpoint
-        token = self.token_endpoint.fetch_token()
+        endpoint = self.token_endpoint
+        assert endpoint
+        token = access_token(endpoint.request_url, endpoint.request_data, endpoint.idp_auth_credentials)
         return {"credentials_provider": "IdpTokenAuthPlugin", "token": token, "token_type": "EXT_JWT"}
 
     def _iam(self) -> dict[str, Any]:

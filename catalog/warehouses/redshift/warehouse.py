@@ -1,11 +1,13 @@
 """The Redshift warehouse."""
 
+import re
 import struct
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from catalog.errors import WarehouseError
 from catalog.warehouses.column import Column
 from catalog.warehouses.postgres.family import PostgresFamily
 from catalog.warehouses.redshift import introspection
@@ -13,6 +15,7 @@ from catalog.warehouses.redshift.dialect import RedshiftExpressions, RedshiftSta
 from catalog.warehouses.redshift.profile import RedshiftCredentials
 from catalog.warehouses.redshift.swapping import KeepingViews
 from catalog.warehouses.relation import Relation
+from catalog.warehouses.results import Result
 from catalog.warehouses.sql_text import BACKSLASH_STRING, QUOTED_NAME, Lexer
 from catalog.warehouses.statements import Config
 from catalog.warehouses.system_views import Query, Scope
@@ -52,6 +55,7 @@ class Redshift(KeepingViews):
         profile = self.credentials
         handle = self.driver.connect(**profile.arguments())
         handle.autocommit = True
+        handle._usock.settimeout(None)  # the driver would hold every statement to `connect_timeout`
         if profile.role:
             self.send(handle, f"set role {profile.role}", None, None)
         if profile.query_group:
@@ -77,8 +81,32 @@ class Redshift(KeepingViews):
         return is_fatal or isinstance(error, self.driver.InterfaceError | OSError | struct.error)
 
     def interrupt(self, handle: Any) -> None:
+        """A statement in a transaction block can't be cancelled, so its session is ended, which rolls it back."""
+        in_block = any(
+            each.handle is handle and each.in_transaction for each in list(self._connections.values())
+        )
         with closing(self.open()) as other:
-            self.send(other, f"select pg_cancel_backend({handle.backend})", None, None)
+            self.send(
+                other,
+                f"select pg_{'terminate' if in_block else 'cancel'}_backend({handle.backend})",
+                None,
+                None,
+            )
+
+    def query(self, sql: str, bindings: Sequence[Any] | None = None, limit: int | None = None) -> Result:
+        """A reading of the catalog fails when another session drops a table meanwhile."""
+        for _ in range(self.credentials.retries):
+            try:
+                return super().query(sql, bindings, limit)
+            except WarehouseError as error:
+                is_passing = re.search("could not open relation with OID|cache lookup failed", error.message)
+                if not is_passing or self.connection.in_transaction or len(self.split(sql)) > 1:
+                    raise
+        return super().query(sql, bindings, limit)
+
+    def secrets(self) -> list[str]:
+        endpoint = self.credentials.token_endpoint
+        return [*super().secrets(), *(endpoint.secrets() if endpoint else ())]
 
     def catalog_queries(self, scope: Scope) -> list[Query]:
         return introspection.queries(scope)

@@ -30,7 +30,7 @@ _REWRITTEN = {
     r"^(ALTER TABLE \S+) ADD \((.*)\)$": r"\1 add column \2",
     r"LISTAGG\(([^()]*)\) WITHIN GROUP \(([^()]*)\)": r"string_agg(\1 \2)",
     r"FROM DUAL (WHERE \S+ > 0) CONNECT BY LEVEL <= (\d+)": r"from generate_series(1, \2) numbers(level) \1",
-    r"(?<=[ (]):\d+": "?",
+    r"(?<=[ (]):\d+(?=[,)])": "?",
     # DuckDB can't rename an indexed table, and nothing here depends on an index.
     r"^CREATE (UNIQUE )?INDEX \w+ ON (\S+) \((.*)\)": r"select \3 from \2 limit 0",
 }

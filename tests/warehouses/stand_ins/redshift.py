@@ -93,7 +93,7 @@ class Cursor:
         from redshift_connector import ProgrammingError
 
         sql = written = re.sub(r"^/\*.*?\*/", "", sql).strip()
-        code = re.sub(r"'(?:[^'\\]|\\.)*'|--[^\n]*", "''", sql, flags=re.DOTALL)
+        code = re.sub(r"'(?:[^'\\]|\\.)*'|\$\$.*?\$\$|--[^\n]*", "''", sql, flags=re.DOTALL)
         for pattern, message in _REFUSED.items():
             if re.search(pattern, code, re.DOTALL | re.IGNORECASE):
                 raise ProgrammingError({"S": "ERROR", "M": f"{message}: {sql}"})
@@ -151,10 +151,13 @@ def stand_in(config):
     real_connect = redshift_connector.connect
 
     def connect(**arguments):
-        """The arguments are checked and kept, but never used: with IAM's, the driver would call AWS."""
+        """The arguments are checked and kept, but not those for logging in: with IAM's, the driver would call AWS."""
         inspect.signature(real_connect).bind(**arguments)
         connect.arguments = arguments
-        real = real_connect("postgres", "dev", servers.PASSWORD, host="127.0.0.1", port=port, ssl=False)
+        harmless = {key: arguments[key] for key in arguments.keys() & {"timeout", "max_prepared_statements"}}
+        real = real_connect(
+            "postgres", "dev", servers.PASSWORD, host="127.0.0.1", port=port, ssl=False, **harmless
+        )
         real.cursor = lambda: Cursor(redshift_connector.Cursor(real, "format"))
         return real
 
