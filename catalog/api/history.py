@@ -7,26 +7,40 @@ from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.reading import read
 from catalog.artifacts.results import FreshnessResults, RunResults
 from catalog.artifacts.writing import write
+from catalog.events import Event
+from catalog.files import Unwritable, locked, write_atomically
 from catalog.project.cleaning import HISTORY_FOLDER
 from catalog.project.workspace import TARGET_KEY, Workspace
 
 Results = RunResults | FreshnessResults
 
 
-def _path(workspace: Workspace) -> Path:
-    return workspace.root.folder / HISTORY_FOLDER / "history.json"
+def own_folder(project: Path) -> Path:
+    folder = project / HISTORY_FOLDER
+    if not (folder / ".gitignore").exists():
+        write_atomically(folder / ".gitignore", b"*\n")
+    return folder
 
 
 def remember(workspace: Workspace, manifest: Manifest, *results: Results) -> Outcomes:
     """Add results to this target's history, and give all that it holds."""
-    path, target = _path(workspace), workspace.target.name
-    history = read(path, History) or History()
-    known = history.targets.get(target, {})
-    merged = history.targets[target] = merge_results(known, manifest, *results)
-    if merged != known:
-        write(path, history)
-        (path.parent / ".gitignore").write_text("*\n")
-    return merged
+    path, target = workspace.root.folder / HISTORY_FOLDER / "history.json", workspace.target.name
+
+    def merged() -> tuple[History, bool]:
+        history = read(path, History) or History()
+        known = history.targets.get(target, {})
+        history.targets[target] = merge_results(known, manifest, *results)
+        return history, history.targets[target] != known
+
+    history, has_news = merged()
+    if has_news:
+        try:
+            with locked(own_folder(workspace.root.folder) / "history.lock"):
+                history, _ = merged()  # another command may have added to it meanwhile
+                write(path, history)
+        except Unwritable as error:  # a read-only project can still be built
+            workspace.report(Event(f"These results aren't kept for later portals: {error}", "warn"))
+    return history.targets[target]
 
 
 def recall(workspace: Workspace, manifest: Manifest) -> Outcomes:

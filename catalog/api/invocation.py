@@ -1,12 +1,15 @@
 """One command's work on a project: parse it, choose nodes, do something to them, and record it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
+from catalog.api.claims import claiming, relations_of
 from catalog.api.history import remember
 from catalog.api.results import Compilation, FreshnessCheck, Run
+from catalog.artifacts.concealing import Concealer
 from catalog.artifacts.metadata import Record
 from catalog.artifacts.nodes import Node
 from catalog.artifacts.writing import write
@@ -43,6 +46,7 @@ class Invocation:
         with workspace.warehouse.withheld():
             self.project = load_project(workspace)
         self.manifest = self.project.manifest
+        self._conceal = Concealer.of(workspace.secrets, self.manifest)
         counts = Counter(node.resource_type for node in self.manifest.graph_nodes().values())
         found = ", ".join(_counted(number, kind) for kind, number in counts.items())
         self.report(Event(f"Found {found or 'nothing'}"))
@@ -51,14 +55,23 @@ class Invocation:
         return choose(self.project, self.state, kinds)
 
     @contextmanager
-    def runtime(self, selected: Collection[str], access: Access) -> Iterator[Runtime]:
+    def runtime(
+        self, selected: Collection[str], access: Access, builds: Iterable[Node] = ()
+    ) -> Iterator[Runtime]:
+        """It waits for other commands that have the database's file open, or that build the same relations."""
+        warehouse = self.workspace.warehouse
         runtime = Runtime(self.project, selected, deferred_manifest(self.workspace, self.state))
-        with self.workspace.warehouse.opened(access, self.report):
+        files = list(map(str, warehouse.files()))
+        changes = [*files, *relations_of(warehouse, builds)] if access == "write" else []
+        with (
+            claiming(self.workspace.root.folder, self.flags.which, self.report, changes=changes, reads=files),
+            warehouse.opened(access, self.report),
+        ):
             yield runtime
 
     def write(self, name: str | Path, artifact: Record) -> None:
         if self.flags.write_json:
-            write(self.workspace.target_path / name, artifact)
+            write(self.workspace.target_path / name, self._conceal(artifact))
 
     def run(
         self,
@@ -76,18 +89,23 @@ class Invocation:
         if not selected:
             self.project.scope.warn("Nothing to do: no node is selected.")
         order = build_order(nodes, selected) if command == "build" else Dag.of(nodes)
-        with self.runtime(selected, "write") as runtime:
+        builds = (n for id_ in selected if isinstance(n := nodes[id_], Node) and n.relation_name)
+        with self.runtime(selected, "write", builds) as runtime:
             runtime.failed_batches = failed_batches or {}
             results = run_selected(
-                runtime, order, clone_node if command == "clone" else run_node, with_hooks=command != "clone"
+                runtime,
+                order,
+                clone_node if command == "clone" else run_node,
+                with_hooks=command != "clone",
+                before_any=partial(self.write, "run_results.json"),
             )
-            runtime.selected = chosen - selected  # ephemeral models that nothing read: for the manifest
-            compile_selected(runtime)
+            self.write("run_results.json", results)
+            remember(self.workspace, self.manifest, results)
+            if not runtime.interrupted:
+                runtime.selected = chosen - selected  # ephemeral models that nothing read: for the manifest
+                compile_selected(runtime)
         summarize(results.results, results.elapsed_time, self.report)
-        results.args["which"] = command
         self.write("manifest.json", self.manifest)
-        self.write("run_results.json", results)
-        remember(self.workspace, self.manifest, results)
         return Run(results.results, runtime.interrupted)
 
     def check_freshness(self, output: str | Path = "sources.json", *, standalone: bool) -> FreshnessCheck:
@@ -96,6 +114,8 @@ class Invocation:
             return FreshnessCheck([])
         with self.runtime(selected, "write" if standalone else "read") as runtime:
             results = check_freshness(runtime, standalone=standalone)
+        if runtime.interrupted:  # a source that wasn't checked mustn't be recorded as failing
+            raise KeyboardInterrupt
         self.write(output, results)
         remember(self.workspace, self.manifest, results)
         return FreshnessCheck(results.results)

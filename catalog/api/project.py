@@ -1,16 +1,18 @@
 """`catalog.Project`: every command, for programs."""
 
 import os
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from catalog.api import queries
+from catalog.api.claims import PROJECT_FILES, claiming
 from catalog.api.invocation import RUNS, Invocation
 from catalog.api.results import Compilation, Docs, FreshnessCheck, Preview, Run
+from catalog.artifacts.concealing import REDACTED
 from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.nodes import GraphNode
 from catalog.artifacts.results import FAILED
@@ -20,6 +22,7 @@ from catalog.flags import Flags
 from catalog.graph.state import State
 from catalog.project.cleaning import clean
 from catalog.project.packages.declared import Requirement
+from catalog.project.settings import find_project
 from catalog.project.workspace import open_workspace, read_root, target_path
 from catalog.redaction import scrub
 
@@ -68,22 +71,22 @@ class Project:
         return [nodes[id_] for id_ in sorted(invocation.choose(kinds))]
 
     def compile(self, inline: str | None = None, **flags: Any) -> Compilation:
-        invocation = self._invoke("compile", flags)
-        with invocation.runtime(() if inline else invocation.choose(), "read") as runtime:
-            if inline:
-                return Compilation(
-                    invocation.manifest, {"inline": queries.compile_inline(runtime, inline).values["sql"]}, {}
-                )
-            compilation = invocation.compile(runtime)
-        for id_, code in compilation.code.items():
-            node = invocation.manifest.nodes[id_]
-            node.compiled_path = runtime.write_code("compiled", node, code)
-        invocation.write("manifest.json", invocation.manifest)
+        with self._working("compile", flags) as invocation:
+            with invocation.runtime(() if inline else invocation.choose(), "read") as runtime:
+                if inline:
+                    sql = queries.compile_inline(runtime, inline).values["sql"]
+                    return Compilation(invocation.manifest, {"inline": sql}, {})
+                compilation = invocation.compile(runtime)
+            for id_, code in compilation.code.items():
+                node = invocation.manifest.nodes[id_]
+                node.compiled_path = runtime.write_code("compiled", node, code)
+            invocation.write("manifest.json", invocation.manifest)
         return compilation
 
     def show(self, inline: str | None = None, limit: int = 5, **flags: Any) -> list[Preview]:
         """The first rows of each selected node, or of an inline query. A negative limit means all."""
-        return queries.preview(self._invoke("show", {"indirect_selection": "empty"} | flags), inline, limit)
+        with self._working("show", {"indirect_selection": "empty"} | flags) as invocation:
+            return queries.preview(invocation, inline, limit)
 
     # Building
 
@@ -106,14 +109,14 @@ class Project:
         return self._run("clone", flags)
 
     def run_operation(self, macro: str, args: dict[str, Any] | None = None, **flags: Any) -> Run:
-        return queries.run_operation(self._invoke("run-operation", flags | {"macro": macro, "args": args}))
+        with self._working("run-operation", flags | {"macro": macro, "args": args}) as invocation:
+            return queries.run_operation(invocation)
 
     def source_freshness(self, output: str | Path | None = None, **flags: Any) -> FreshnessCheck:
-        invocation = self._invoke("freshness", flags)
-        invocation.write("manifest.json", invocation.manifest)
-        return invocation.check_freshness(
-            Path(output).absolute() if output else "sources.json", standalone=True
-        )
+        with self._working("freshness", flags) as invocation:
+            invocation.write("manifest.json", invocation.manifest)
+            path = Path(output).absolute() if output else "sources.json"
+            return invocation.check_freshness(path, standalone=True)
 
     def retry(self, **flags: Any) -> Run:
         """Run again, with the same flags, whatever the last command failed or skipped."""
@@ -125,19 +128,22 @@ class Project:
         repeated = {name: value for name, value in last.args.items() if name in _REPEATED}
         flags = repeated | {name: value for name, value in flags.items() if value and name != "state"}
         left = [result for result in last.results if result.status in FAILED or result.status == "skipped"]
-        if command == "run-operation" and left:
-            return queries.run_operation(self._invoke(command, flags))
         if command not in (*RUNS, "run-operation"):
             raise CatalogError(f"the last results are from `{command}`, which has nothing to retry")
         if not left:
             self._report(Event("Nothing to retry: the last command succeeded."))
             return Run([])
+        if REDACTED in str([flags.get("vars"), flags.get("args")]):
+            raise CatalogError(
+                "the last command was given a secret, which wasn't saved: pass --vars again, or repeat that command"
+            )
         batches = {
-            r.unique_id: r.batch_results["failed"]
-            for r in left
-            if r.batch_results and r.status == "partial success"
+            r.unique_id: r.batch_results["failed"] for r in left if r.batch_results and r.status != "error"
         }
-        return self._invoke(command, flags).run(command, {result.unique_id for result in left}, batches)
+        with self._working(command, flags) as invocation:
+            if command == "run-operation":
+                return queries.run_operation(invocation)
+            return invocation.run(command, {result.unique_id for result in left}, batches)
 
     # The portal
 
@@ -151,6 +157,7 @@ class Project:
         profile_columns: bool = False,
         static: bool = False,
         site_dir: str | Path | None = None,
+        watched: bool = False,
         **flags: Any,
     ) -> Docs:
         """With `include_schemas`, which may have wildcards, a profile is enough: there need be no project."""
@@ -158,9 +165,14 @@ class Project:
         from catalog.api.projectless import project_or_stand_in
 
         given = self._flags("build" if build else "generate", flags)
-        with project_or_stand_in(given) if include_schemas else nullcontext(given) as located:
+        with ExitStack() as stack:
+            located = stack.enter_context(project_or_stand_in(given)) if include_schemas else given
+            stack.enter_context(self._claiming(located, reads=[PROJECT_FILES]))
+            workspace = open_workspace(located, self._report)
+            if not (build or empty_catalog):  # then the database is opened before the project is parsed
+                stack.enter_context(self._claiming(located, reads=map(str, workspace.warehouse.files())))
             return generate(
-                open_workspace(located, self._report),
+                workspace,
                 build=build,
                 compile=compile,
                 empty_catalog=empty_catalog,
@@ -168,6 +180,7 @@ class Project:
                 profile_columns=profile_columns,
                 static=static,
                 site_dir=Path(site_dir) if site_dir else None,
+                watched=watched,
             )
 
     def dictionary(self, **flags: Any) -> "DataDictionary":
@@ -186,13 +199,15 @@ class Project:
         from catalog.project.packages.installing import install_packages
 
         given = self._flags("deps", flags)
-        return install_packages(
-            read_root(given, self._report), given, self._report, upgrade=upgrade, lock_only=lock
-        )
+        with self._claiming(given, changes=[PROJECT_FILES]):
+            root = read_root(given, self._report)
+            return install_packages(root, given, self._report, upgrade=upgrade, lock_only=lock)
 
     def clean(self, **flags: Any) -> list[Path]:
         """Gives the paths that were removed."""
-        return clean(read_root(self._flags("clean", flags), self._report), self.target_path(**flags))
+        given = self._flags("clean", flags)
+        with self._claiming(given, changes=[PROJECT_FILES]):
+            return clean(read_root(given, self._report), self.target_path(**flags), self._report)
 
     def debug(self, **flags: Any) -> dict[str, Any]:
         """Check the project file, the profile and the connection. Gives the target's settings, without secrets."""
@@ -209,7 +224,17 @@ class Project:
         return settings
 
     def _run(self, command: str, flags: dict[str, Any]) -> Run:
-        return self._invoke(command, flags).run(command)
+        with self._working(command, flags) as invocation:
+            return invocation.run(command)
+
+    @contextmanager
+    def _working(self, command: str, flags: dict[str, Any]) -> Iterator[Invocation]:
+        """`clean` and `deps` wait for it."""
+        with self._claiming(self._flags(command, flags), reads=[PROJECT_FILES]):
+            yield self._invoke(command, flags)
+
+    def _claiming(self, flags: Flags, **things: Iterable[str]) -> AbstractContextManager[None]:
+        return claiming(find_project(flags.project_dir), flags.which, self._report, **things)
 
     def _invoke(self, command: str, flags: dict[str, Any]) -> Invocation:
         return Invocation(open_workspace(self._flags(command, flags), self._report))

@@ -1,7 +1,10 @@
 """The `catalog` command. Commands parse flags, call the API and print; they import it only when run."""
 
 import gc
+import signal
 import sys
+import time
+from typing import Any
 
 import click
 
@@ -23,12 +26,41 @@ for module in (docs, lookups, building, reading, housekeeping):
         cli.add_command(command)
 
 
+def _stop_on_signals() -> None:
+    """Ctrl+C and SIGTERM stop a command cleanly. Another, a second or more later, ends it at once."""
+    first = None
+
+    def stop(number: int, _frame: object) -> None:
+        nonlocal first
+        if first is None:
+            first = time.monotonic()
+            raise KeyboardInterrupt
+        if time.monotonic() - first > 1:  # wrappers such as `timeout` and `uv run` deliver one signal twice
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as it is in a shell's background job
+            signal.signal(number, stop)
+
+
+def _print_bug(*failure: Any) -> None:
+    """A traceback can quote a connection string."""
+    import traceback
+
+    from catalog.redaction import scrub
+
+    click.echo(scrub("".join(traceback.format_exception(*failure))), err=True, nl=False)
+
+
 def main() -> None:
     # A command allocates millions of long-lived objects and almost no cycles: collect rarely.
     gc.set_threshold(2_000_000, 50, 100)
     sys.setswitchinterval(0.0005)  # a thread that the warehouse has answered shouldn't wait 5 ms for its turn
     for stream in (sys.stdout, sys.stderr):  # a name that the terminal can't show mustn't stop a run
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    _stop_on_signals()
+    sys.excepthook = _print_bug
     try:
         cli(prog_name="catalog")
     finally:

@@ -1,6 +1,6 @@
 """Commands that change the warehouse."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -8,13 +8,22 @@ from catalog.cli import options
 from catalog.cli.console import finish, opened_project
 from catalog.cli.parsing import Command, Group, Mapping
 
+if TYPE_CHECKING:
+    from catalog.api.results import Run
+
+
+def _finish(run: "Run") -> None:
+    if run.interrupted:
+        raise click.exceptions.Exit(2)
+    finish(run.success)
+
 
 def _running(name: str, summary: str, *extra: options.Decorator[Any]) -> click.Command:
     @click.command(name, cls=Command, help=summary)
     @options.together(options.selection, *extra, options.project)
     def command(**flags: Any) -> None:
         with opened_project(flags) as project:
-            finish(getattr(project, name)().success)
+            _finish(getattr(project, name)())
 
     return command
 
@@ -41,7 +50,7 @@ def retry(**flags: Any) -> None:
     """Run again whatever the last command failed or skipped."""
     overriding = {name: flags.pop(name) for name in ("state", "full_refresh", "vars", "target", "threads")}
     with opened_project(flags) as project:
-        finish(project.retry(**overriding).success)
+        _finish(project.retry(**overriding))
 
 
 @click.group(cls=Group)

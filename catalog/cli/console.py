@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from catalog.cli.layout import echo_exactly, tame
 from catalog.errors import CatalogError
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Console:
         with self._lock:
             if event.kind == "output":
                 if self._prints:
-                    click.echo(event.message)
+                    echo_exactly(event.message)
                 return
             if event.message and _LEVELS.index(event.level) >= self._lowest:
                 self._print(event)
@@ -52,7 +53,7 @@ class Console:
             )
             return
         colour = None if self._colour is False else _COLOURS.get(event.level)
-        line = f"{time.strftime('%H:%M:%S')}  {event.message}"
+        line = f"{time.strftime('%H:%M:%S')}  {tame(event.message)}"
         if self._bar:
             self._bar.console.print(
                 line, style=colour, markup=False, highlight=False, emoji=False, soft_wrap=True
@@ -86,7 +87,7 @@ class Console:
             if event.kind == "finished":
                 del self._running[name]
             self._bar.update(
-                0, advance=event.kind == "finished", description=", ".join(map(str, self._running))[:60]
+                0, advance=event.kind == "finished", description=tame(", ".join(map(str, self._running))[:60])
             )
             if self._bar.finished:
                 self.close()
@@ -99,15 +100,18 @@ class Console:
 
 @contextmanager
 def console_for(flags: dict[str, Any], *, answers_only: bool = False) -> Iterator[Console]:
+    from catalog.events import Event
+
     console = Console(flags, answers_only=answers_only)
     try:
         yield console
     except CatalogError as error:
         if not console.is_json:
             raise
-        from catalog.events import Event
-
         console(Event(str(error), "error"))
+        raise click.exceptions.Exit(2) from None
+    except KeyboardInterrupt:
+        console(Event("Interrupted.", "error"))
         raise click.exceptions.Exit(2) from None
     finally:
         console.close()

@@ -1,12 +1,13 @@
 """Compiling many nodes without building any."""
 
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import takewhile
 
 from catalog.artifacts.nodes import Node
 from catalog.engine.compiler import compile_node
 from catalog.engine.context import RunContext
 from catalog.engine.runtime import Runtime
+from catalog.engine.scheduler import Threads
 from catalog.errors import CatalogError
 from catalog.graph.dag import Dag
 from catalog.warehouses.session import Unreachable
@@ -17,7 +18,7 @@ def compile_selected(runtime: Runtime) -> dict[str, CatalogError]:
     known, errors = runtime.manifest.nodes | runtime.manifest.functions, {}
 
     def compile_all(nodes: list[Node]) -> None:
-        for node in nodes:
+        for node in takewhile(lambda _: not runtime.warehouse.cancelled, nodes):
             try:
                 if node.is_ephemeral:
                     runtime.ctes_of(node)
@@ -44,7 +45,7 @@ def compile_selected(runtime: Runtime) -> dict[str, CatalogError]:
     rest = [node for id_, node in known.items() if id_ in runtime.selected and not node.is_ephemeral]
     # Templates wait on a remote warehouse; with one in this process, threads would only contend.
     threads = 1 if runtime.warehouse.in_process else runtime.workspace.target.threads
-    with ThreadPoolExecutor(threads) as pool:
+    with Threads(threads, runtime.warehouse.cancel) as pool:
         list(pool.map(compile_all, (rest[start::threads] for start in range(threads))))
     return dict(sorted(errors.items()))
 

@@ -50,6 +50,8 @@ class Recorder:
             status = "runtime error" if isinstance(node, Source) else "error"
             message = scrub(str(cause.at(runtime.scope.shown_path(node))))
             result = RunResult(unique_id=node.unique_id, status=status, message=message)
+            if runtime.warehouse.cancelled:  # by Ctrl+C or --fail-fast, so it is no fault of this node's
+                result = unfinished(runtime, node.unique_id)
         result.execution_time = time.perf_counter() - clock
         result.timing = [Timing("execute", started_at, timestamp())]
         return self.record(node, result)
@@ -75,6 +77,17 @@ class Recorder:
                 Event(line, _level(result.status), "finished", node.unique_id, result.status)
             )
         return result
+
+
+def unfinished(runtime: Runtime, id_: str) -> RunResult:
+    """What tells `retry` to run it again."""
+    batches = runtime.failed_batches.get(id_)
+    return RunResult(
+        unique_id=id_,
+        status="skipped",
+        message="Interrupted",
+        batch_results={"successful": [], "failed": batches} if batches else None,
+    )
 
 
 def _label(node: GraphNode) -> str:

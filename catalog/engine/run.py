@@ -11,7 +11,7 @@ from catalog.artifacts.nodes import GraphNode, Node
 from catalog.artifacts.results import FAILED, RunResult, RunResults
 from catalog.engine.compiler import compile_node
 from catalog.engine.context import RunContext
-from catalog.engine.outcomes import Recorder
+from catalog.engine.outcomes import Recorder, unfinished
 from catalog.engine.runtime import Runtime
 from catalog.engine.scheduler import schedule
 from catalog.events import Event
@@ -21,19 +21,38 @@ from catalog.templating.rendering import explaining_errors
 NodeRunner = Callable[[Runtime, Any], RunResult]
 
 
-def run_selected(runtime: Runtime, dag: Dag, runner: NodeRunner, *, with_hooks: bool = True) -> RunResults:
+def run_selected(
+    runtime: Runtime,
+    dag: Dag,
+    runner: NodeRunner,
+    *,
+    with_hooks: bool = True,
+    before_any: Callable[[RunResults], None] | None = None,
+) -> RunResults:
+    """`before_any` gets the results that should stand if the process is killed."""
     clock, workspace, nodes = time.perf_counter(), runtime.workspace, runtime.manifest.graph_nodes()
     first, last = (
         _hooks(runtime, when) if with_hooks and runtime.selected else [] for when in ("start", "end")
     )
     recorder = Recorder(runtime, len(first) + len(runtime.selected) + len(last))
-    if runtime.selected:
-        runtime.report(
-            Event(f"Concurrency: {workspace.target.threads} threads (target='{workspace.target.name}')")
+
+    def results_so_far() -> RunResults:
+        left = runtime.selected - {result.unique_id for result in recorder.results}
+        return RunResults(
+            metadata=workspace.metadata("run-results", 6),
+            results=[*recorder.results, *(unfinished(runtime, id_) for id_ in sorted(left))],
+            elapsed_time=time.perf_counter() - clock,
+            args=msgspec.to_builtins(runtime.flags, enc_hook=str),
         )
-        runtime.label_queries(None)
-        _create_schemas(runtime, (nodes[id_] for id_ in runtime.selected_ids))
+
     try:
+        if runtime.selected:
+            target = workspace.target
+            runtime.report(Event(f"Concurrency: {target.threads} threads (target='{target.name}')"))
+            runtime.label_queries(None)
+            _create_schemas(runtime, (nodes[id_] for id_ in runtime.selected_ids))
+        if before_any:
+            before_any(results_so_far())
         failed_hook = _run_hooks(runtime, recorder, first, {})
         if failed_hook and workspace.root.settings.flags.get("skip_nodes_if_on_run_start_fails"):
             for id_ in runtime.selected_ids:
@@ -44,23 +63,11 @@ def run_selected(runtime: Runtime, dag: Dag, runner: NodeRunner, *, with_hooks: 
             runtime, recorder, last, _final_names(nodes, recorder.results[len(first) :]) if last else {}
         )
     except KeyboardInterrupt:
-        runtime.report(
-            Event("Interrupted. What had finished is recorded; the rest was rolled back.", "error")
-        )
-        finished = {result.unique_id for result in recorder.results}
-        recorder.results += [
-            RunResult(unique_id=id_, status="skipped", message="Interrupted")
-            for id_ in runtime.selected - finished
-        ]
         runtime.interrupted = True
-    seconds = time.perf_counter() - clock
-    arguments = msgspec.to_builtins(runtime.flags, enc_hook=str)
-    return RunResults(
-        metadata=workspace.metadata("run-results", 6),
-        results=recorder.results,
-        elapsed_time=seconds,
-        args=arguments,
-    )
+        runtime.report(
+            Event("Interrupted. What had finished is recorded, and `catalog retry` runs the rest.", "error")
+        )
+    return results_so_far()
 
 
 def _run_nodes(runtime: Runtime, recorder: Recorder, dag: Dag, runner: NodeRunner) -> None:
@@ -78,6 +85,7 @@ def _run_nodes(runtime: Runtime, recorder: Recorder, dag: Dag, runner: NodeRunne
         threads=runtime.workspace.target.threads,
         fail_fast=runtime.flags.fail_fast,
     )
+    runtime.warehouse.cancelled = False  # the last hooks run even after --fail-fast
 
 
 def _create_schemas(runtime: Runtime, nodes: Iterable[GraphNode]) -> None:

@@ -1,6 +1,7 @@
 """What the nodes of one command share while they compile and run."""
 
 import json
+import re
 import threading
 from collections.abc import Collection
 from functools import cached_property
@@ -9,14 +10,18 @@ from typing import Any
 
 import msgspec
 
+from catalog.artifacts.concealing import Concealer
 from catalog.artifacts.manifest import GRAPH_SECTIONS, Manifest, published_node
 from catalog.artifacts.metadata import DBT_VERSION
 from catalog.artifacts.nodes import GraphNode, Node, Tabular
 from catalog.engine.compiler import compile_node
 from catalog.engine.context import RunContext
+from catalog.files import write_atomically
 from catalog.project.loader import LoadedProject
 from catalog.project.settings import QueryComment
 from catalog.warehouses.relation import Relation
+
+_PATH_SYNTAX = re.compile(r"[/\\:\x00]")  # a name is never a path
 
 
 class Runtime:
@@ -98,7 +103,7 @@ class Runtime:
             context = self.standalone("query-comment")
             context.values |= {"node": node, "connection_name": name}
             comment = context.render(setting.comment, self.workspace.root.file.shown)
-        self.warehouse.label_queries(comment, last=setting.append)
+        self.warehouse.label_queries(comment, last=setting.append, as_job_labels=setting.job_label)
 
     @cached_property
     def _default_comment(self) -> dict[str, str]:
@@ -110,15 +115,17 @@ class Runtime:
             "target_name": target.name,
         }
 
+    @cached_property
+    def _conceal(self) -> Concealer:
+        return Concealer.of(self.workspace.secrets, self.manifest)
+
     def write_code(self, folder: str, node: Node, code: str) -> str:
         """Save a node's SQL under the target path, where dbt would, and give that path."""
         parts = [node.package_name, *PurePosixPath(node.original_file_path).parts]
         if not node.original_file_path.endswith(node.path.rpartition("/")[2]):  # one of several in its file
             parts.append(node.path.rpartition("/")[2])
-        path = self.workspace.target_path.joinpath(
-            folder, *(part for part in parts if part not in ("..", "/"))
-        )
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(code, encoding="utf-8")
+        names = (_PATH_SYNTAX.sub("_", part) for part in parts if part not in ("..", "/"))
+        path = self.workspace.target_path.joinpath(folder, *names)
+        write_atomically(path, self._conceal(code).encode())  # another command may be writing it too
         root = self.workspace.root.folder
         return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()

@@ -1,0 +1,1 @@
+from tests.guarantees.killing import start  # noqa: F401
