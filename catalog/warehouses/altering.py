@@ -79,6 +79,9 @@ class Altering(Replacing):
 
     # Rows
 
+    def default_strategy(self, config: Config) -> str:
+        return self.incremental_strategies[0]
+
     def atomically(self, change: RowChange) -> str:
         """The SQL for a change to a table that `is_mutable`."""
         return change.in_steps() if self.has_transactions else change.as_merge()

@@ -60,7 +60,11 @@ def test_datediff_counts_the_boundaries_crossed(project):
 @pytest.mark.needs("real server")
 def test_times_of_day(project):
     calls = [f"dbt.dateadd('second', 2, {LATE})", f"dbt.date_trunc('hour', {LATE})"]
-    assert values(project, calls) == [(datetime(2024, 1, 1, 0, 0, 1), datetime(2023, 12, 31, 23))]
+    (row,) = values(project, calls)
+    assert [each.replace(tzinfo=None) for each in row] == [
+        datetime(2024, 1, 1, 0, 0, 1),
+        datetime(2023, 12, 31, 23),
+    ]
 
 
 def test_weeks_start_when_dbts_adapter_says(project):

@@ -39,7 +39,8 @@ def _strategy(context: RunContext) -> str:
             f"{context.warehouse.type()} has the incremental strategies {', '.join(offered)}. "
             f"For '{name}', the project needs a macro {strategy_macro(name)}."
         )
-    return offered[0] if name == "default" and not _is_projects(context, name) else name
+    is_left_to_us = name == "default" and not _is_projects(context, name)
+    return context.warehouse.default_strategy(context.node.config) if is_left_to_us else name
 
 
 def _is_projects(context: RunContext, strategy: str) -> bool:

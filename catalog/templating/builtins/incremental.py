@@ -168,7 +168,7 @@ REPLACEMENTS: dict[str, Callable[[Context, Arguments], Replacement | None]] = {
 
 @macro
 def get_incremental_default_sql(context: Context, arg_dict: Arguments) -> Any:
-    return context.call(strategy_macro(context.warehouse.incremental_strategies[0]), arg_dict)
+    return context.call(strategy_macro(context.warehouse.default_strategy(context.node.config)), arg_dict)
 
 
 def strategy_macro(strategy: str) -> str:
