@@ -10,7 +10,6 @@ A seed is timed once, as a whole process.
 import argparse
 import json
 import subprocess
-import sys
 import tempfile
 import time
 from datetime import datetime
@@ -19,6 +18,7 @@ from pathlib import Path
 import psycopg
 
 from benchmarks.commands import CATALOG, ENVIRONMENT, timed
+from benchmarks.peers import installed_dbt, show
 from catalog.api.invocation import Invocation
 from catalog.engine.introspection import introspect
 from catalog.events import ignore
@@ -83,18 +83,6 @@ def seeding(dbt: str, project: Sandbox, server: psycopg.Connection, rows: int) -
     show(f"`seed`, {rows:,} rows", *seconds)
 
 
-def show(title: str, ours: float, theirs: float) -> None:
-    print(f"| {title} | {ours:.2f} s | {theirs:.2f} s | {theirs / ours:.1f} |", flush=True)
-
-
-def installed_dbt(folder: Path) -> str:
-    subprocess.run(["uv", "venv", "-q", "--python", sys.executable, folder], check=True)
-    subprocess.run(
-        ["uv", "pip", "install", "-q", "--python", folder, "dbt-core>=1.11,<1.12", "dbt-postgres"], check=True
-    )
-    return str(folder / "bin" / "dbt")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -106,7 +94,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=1_000_000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as work, postgres() as output:
-        dbt = options.dbt or installed_dbt(Path(work, "dbt"))
+        dbt = options.dbt or installed_dbt(Path(work, "dbt"), "dbt-postgres")
         login = {key: value for key, value in output.items() if key != "type"}
         target = output | {"schema": "shop", "threads": 4}
         print("| | Catalog | dbt | Times faster |\n|---|---|---|---|")
