@@ -61,12 +61,11 @@ class TrinoCredentials(Credentials, kw_only=True):
             self.http_scheme = "https"
 
     def arguments(self) -> dict[str, Any]:
-        """All but `auth`, and the two that a model can change."""
+        """All but those for logging in, and the two that a model can change."""
         same = ("host", "port", "schema", "http_scheme", "roles", "timezone", "max_attempts")
         return {key: getattr(self, key) for key in same} | {
             "user": self.impersonation_user or self.user,
             "catalog": self.database,
-            "verify": self.cert,
             "session_properties": dict(self.session_properties),
             "source": "dbt-trino-catalog",  # resource groups pick out dbt's queries by how this starts
         }

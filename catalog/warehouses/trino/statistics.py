@@ -46,7 +46,7 @@ def iceberg_totals(session: Session, tables: Tables) -> None:
 
 def hive_sizes(session: Session, tables: Tables) -> None:
     """The metastore has one for a table without partitions."""
-    query = "select {number}, json_format(cast((select * from {table}) as json))"  # each has its own columns
+    query = "select {number}, json_format(cast((select * from {table} limit 1) as json))"  # each has its own columns
     for number, text in session.query(_each(tables, query, "$properties")).rows:
         properties = json.loads(text or "null")
         size = properties.get("totalsize", "") if isinstance(properties, dict) else ""

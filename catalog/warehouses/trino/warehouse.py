@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import msgspec
@@ -80,7 +80,7 @@ class Trino(ServerWarehouse):
     has_indexes = False
     subqueries_need_alias = False
     unsupported_configs = {"catalog_name", "sync_nested_columns"}
-    incremental_strategies = ("append", "merge", "delete+insert", "microbatch")
+    incremental_strategies = ("delete+insert", "append", "merge", "microbatch")
     binding = ""
     seed_types = SEED_TYPES
 
@@ -112,12 +112,20 @@ class Trino(ServerWarehouse):
             )
         return self.credentials.authentication(self.driver.auth)
 
+    def _http_session(self) -> Any:
+        """The driver's own would let $REQUESTS_CA_BUNDLE overrule the profile's `cert`."""
+        session = self.imported("requests").Session()
+        session.verify = self.credentials.cert
+        session.request = partial(session.request, verify=self.credentials.cert)
+        return session
+
     def open(self) -> Client:
         profile, route = self.credentials, self._routes.get(threading.get_ident(), Routing())
         try:
             connection = self.driver.dbapi.connect(
                 **profile.arguments(),
                 auth=self._authentication,
+                http_session=self._http_session(),
                 client_tags=profile.client_tags if route.client_tags is None else route.client_tags,
                 http_headers=profile.http_headers | (route.http_headers or {}),
             )

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 import tempfile
 from contextlib import closing, contextmanager
 from pathlib import Path
