@@ -1,5 +1,10 @@
 """How large an input may be. Each is far above real use, and past it the refusal is quick and names it."""
 
+import os
+from pathlib import Path
+
+from catalog.errors import CatalogError
+
 MIB = 1 << 20
 
 # Files
@@ -17,15 +22,29 @@ DATA_DEPTH = 100
 # Templates
 TEMPLATE_VALUE_SIZE = 32_000_000  # characters or items, so also the longest SQL that a template can send
 TEMPLATE_NUMBER_DIGITS = 4_000
-TEMPLATE_LOOP_STEPS = 10_000_000  # of one file or macro, for one node
-MACRO_DEPTH = 150
+TEMPLATE_LOOP_STEPS = 50_000_000  # of one file or macro, for one node
+TEMPLATE_OPEN_LOOP_STEPS = 500_000  # over an iterator, or a list that grows meanwhile
+MACRO_DEPTH = 100  # Python's own stack holds little more
 
 # The SQL that lineage reads
-LINEAGE_SQL_CHARACTERS = 4_000_000
+LINEAGE_SQL_CHARACTERS = 2_000_000
 LINEAGE_SQL_DEPTH = 150  # the compiled parser recurses on the C stack, where an overflow ends the process
+LINEAGE_STEPS = 1_000_000  # of all a node's columns together
 LINEAGE_COLUMNS = 50_000  # stars over self-joins can double them at every CTE
 
 # Queries
 SELECTOR_TERMS = 20_000  # once the selectors that it names are expanded
+SELECTOR_TERM_CHARACTERS = 4_000
 SELECTOR_DEPTH = 100
 SEARCH_CHARACTERS = 1_000
+
+
+def read_bytes(path: str | Path, limit: int, shown: str) -> bytes:
+    """A file's content, unless it is too large, which is found without reading it."""
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123  (pathlib is slow by the thousand)
+            if os.fstat(file.fileno()).st_size > limit:
+                raise CatalogError(f"the file is over the limit of {limit // MIB:,} MiB", shown)
+            return file.readall()
+    except OSError as error:
+        raise CatalogError(f"it can't be read: {error.strerror or error}", shown) from None

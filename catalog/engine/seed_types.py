@@ -10,7 +10,7 @@ from catalog.warehouses.seeds import SeedColumn, SeedType
 NULLS = frozenset({"", "null", "NULL", "Null"})
 # No leading zero or plus sign: `007` and `+4912345` are codes.
 _INTEGER = re.compile(r"-?(?:0|[1-9][0-9]*)")
-_NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
+NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 _DATE = r"([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})"
 # The spellings that dbt reads as times. A column that mixes them is text there, so it is here.
 _DATES = re.compile(_DATE)
@@ -35,7 +35,7 @@ def inferred(name: str, values: list[str | None]) -> SeedColumn:
     try:
         if all_match(_INTEGER):
             return column(_whole_type(list(map(int, texts))))
-        if all_match(_NUMBER):
+        if all_match(NUMBER):
             kind, scale = _number_type(list(map(Decimal, texts)))
             return column(
                 kind, lambda text: f"{Decimal(text):f}" if scale else str(int(Decimal(text))), scale

@@ -1,0 +1,141 @@
+"""A seed's columns, with numbers and dates respelt wherever they can be read in only one way."""
+
+import re
+from functools import cached_property
+
+from catalog.engine.seed_dates import date_readings
+from catalog.engine.seed_layout import Table
+from catalog.engine.seed_numbers import Respelling, are_amounts, may_be_codes, number_readings, shown_mark
+from catalog.engine.seed_settings import Note, SeedSettings
+from catalog.engine.seed_types import NULLS, NUMBER, distinct, inferred
+from catalog.errors import CatalogError
+from catalog.warehouses.seeds import SeedColumn
+
+_DATE_TYPE = re.compile("date|timestamp", re.IGNORECASE)
+_NUMBER_TYPE = re.compile(r"(big|small|tiny)?int(eger|\d*)\b|num|dec|float|double|real", re.IGNORECASE)
+_MAY_BE_THOUSANDS = re.compile(r"-?(?:[1-9][0-9]{0,2}(?:\.[0-9]{3})?|0)")
+_AMOUNT = re.compile(r"\(?-?[$€£¥]? ?-?(?!0\d)\d[\d,]*(?:\.\d+)?(?: ?[%€)-])?")
+
+
+class ColumnReader:
+    def __init__(self, table: Table, settings: SeedSettings, note: Note) -> None:
+        self._table, self._settings, self._note = table, settings, note
+        self._values = {
+            name: [None if (value := row[index]) in NULLS else value for _, row in table.rows]
+            for index, name in enumerate(table.names)
+        }
+
+    def column(self, name: str) -> SeedColumn:
+        values, declared = self._values[name], self._settings.column_types.get(name.lower())
+        column = SeedColumn(name, "text", values) if declared else inferred(name, values)
+        if column.type in ("date", "timestamp", "boolean") or not (texts := distinct(values)):
+            return column
+        plain = None
+        is_open = column.type == "text" or all(map(_MAY_BE_THOUSANDS.fullmatch, texts))
+        if _NUMBER_TYPE.match(declared) if declared else is_open:
+            plain = self._numbers(name, texts, is_declared=bool(declared))
+        if not plain and (_DATE_TYPE.match(declared) if declared else self._may_be_dates(column)):
+            plain = self._dates(name, texts, is_declared=bool(declared))
+        if plain:
+            respelt = [value and plain.get(value.strip()) for value in values]
+            return SeedColumn(name, "text", respelt) if declared else inferred(name, respelt)
+        if column.type == "text" and not declared:
+            self._explain_text(name, texts)
+        return column
+
+    def _may_be_dates(self, column: SeedColumn) -> bool:
+        """20240131 is a number, unless the `date_format` is just that."""
+        return column.type == "text" or "%Y%m%d" in (self._settings.date_format or "")
+
+    @cached_property
+    def _file_mark(self) -> str | None:
+        return self._settings.decimal_mark or shown_mark(map(distinct, self._values.values()))
+
+    def _numbers(self, name: str, texts: set[str], *, is_declared: bool) -> Respelling | None:
+        if all(map(str.isdecimal, texts)):
+            return None
+        readings = number_readings(texts)
+        respelt = [text for reading in readings.values() for text in texts if reading[text] != text]
+        if not respelt or (may_be_codes(texts) and not is_declared):
+            return None
+        example, delimiter = min(respelt), self._table.delimiter
+        is_plain = all(map(NUMBER.fullmatch, texts))
+        if len(readings) == 1 or readings["."] == readings[","]:
+            mark: str | None = next(iter(readings))
+            if mark == "," and not is_declared and not self._has_decimal_commas(texts):
+                mark = None
+        elif delimiter == "," and not self._settings.decimal_mark:
+            mark = "." if is_plain or self._file_mark != "," else None  # as dbt reads it
+        else:
+            mark = self._file_mark
+        if mark:
+            return self._told(name, example, readings[mark], f"a number with the decimal mark '{mark}'")
+        if not is_plain:
+            doubt = f"{example} could be read in more than one way"
+            self._ambiguous(name, example, doubt, "`decimal_mark` to ',' or '.'", is_declared)
+        elif delimiter == ";":  # which is what Excel writes where 1.234 means 1234
+            advice = "if that point marks thousands, set the seed's `decimal_mark` to ','"
+            self._note(f"in the column '{name}', {example} is read as a fraction: {advice}", "warn")
+        return None
+
+    def _has_decimal_commas(self, texts: set[str]) -> bool:
+        """In quotes among commas, 1,2 is as likely a list; and 1.234.567 alone could be anything."""
+        if self._settings.decimal_mark or are_amounts(texts):
+            return self._settings.decimal_mark != "."
+        return self._table.delimiter != "," and self._file_mark == ","
+
+    def _dates(self, name: str, texts: set[str], *, is_declared: bool) -> Respelling | None:
+        given, example = self._settings.date_format, min(texts)
+        if given and (readings := date_readings(texts, given)):
+            return next(iter(readings.values()))
+        if not (readings := date_readings(texts)):
+            if is_declared:
+                self._refuse_mixed_dates(name, texts)
+            return None
+        spelling = next(iter(readings))
+        if len(readings) == 1 and (is_declared or "%y" not in spelling):
+            return self._told(name, example, readings[spelling], f"a date in the format '{spelling}'")
+        doubt = "could have the day or the month first" if len(readings) > 1 else "has no century"
+        choices = " or ".join(f"'{spelling}'" for spelling in readings)
+        self._ambiguous(name, example, f"{example} {doubt}", f"`date_format` to {choices}", is_declared)
+        return None
+
+    def _refuse_mixed_dates(self, name: str, texts: set[str]) -> None:
+        """Left to the warehouse, they would be read in whichever order it is set to."""
+        if unclear := [text for text in texts if re.match(r"\d\d?[-/.]\d\d?[-/.]\d", text)]:
+            message = f"no one format fits the dates of the column '{name}', such as {min(unclear)}"
+            raise CatalogError(
+                f"{message}: spell them alike, or set the seed's `date_format`",
+                line=self._line(name, min(unclear)),
+            )
+
+    def _told(self, name: str, example: str, plain: Respelling, meaning: str) -> Respelling | None:
+        if plain[example] == example:
+            return None
+        keeping = "To keep it as text, give it a text type in `column_types`"
+        self._note(
+            f"the column '{name}' is read as {meaning}: {example} is {plain[example]}. {keeping}", "info"
+        )
+        return plain
+
+    def _ambiguous(self, name: str, example: str, doubt: str, setting: str, is_declared: bool) -> None:
+        """dbt leaves such a column as text, so it is an error only where text won't do."""
+        line = self._line(name, example)
+        if is_declared:
+            raise CatalogError(f"in the column '{name}', {doubt}: set the seed's {setting}", line=line)
+        self._note(
+            f"the column '{name}' stays text, since on line {line} {doubt}: set the seed's {setting}", "warn"
+        )
+
+    def _explain_text(self, name: str, texts: set[str]) -> None:
+        """For a column of amounts that a stray word or a currency sign has made text."""
+        sample = [value.strip() for value in self._values[name][:200] if value]
+        if sum(bool(_AMOUNT.fullmatch(text)) for text in sample) >= 0.7 * len(sample) > 0:
+            odd = [text for text in texts if not NUMBER.fullmatch(text) and not text.isdecimal()]
+            if odd and not number_readings(texts):
+                line = self._line(name, min(odd))
+                self._note(f"the column '{name}' is text, since line {line} has {min(odd)[:40]!r}", "info")
+
+    def _line(self, name: str, text: str) -> int:
+        index = self._table.names.index(name)
+        return next(line for line, row in self._table.rows if row[index].strip() == text)

@@ -1,0 +1,9 @@
+from catalog.engine.seed_files import read_seed
+from catalog.engine.seed_settings import SeedSettings
+
+
+def read(content, notes=None, **settings):
+    """A seed from text or bytes. What the reader says is added to `notes`."""
+    said = [] if notes is None else notes
+    content = content.encode() if isinstance(content, str) else content
+    return read_seed(content, SeedSettings(**settings), lambda text, level: said.append(f"{level}: {text}"))
