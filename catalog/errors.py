@@ -21,19 +21,28 @@ class CatalogError(Exception):
         return self
 
     def __str__(self) -> str:
+        from catalog.redaction import scrub  # slow to import
+
         if self.path is None:
-            return self.message
-        return f"{self.path}{f':{self.line}' if self.line else ''}: {self.message}"
+            return scrub(self.message)
+        return f"{self.path}{f':{self.line}' if self.line else ''}: {scrub(self.message)}"
 
 
 class ProjectErrors(CatalogError):
     """Every error found in one pass, so that they can be fixed together."""
 
     def __init__(self, errors: Sequence[CatalogError]) -> None:
-        self.errors = list(errors)
-        lines = list(dict.fromkeys(map(str, errors)))
+        self.errors: list[CatalogError] = [
+            each
+            for error in errors
+            for each in (error.errors if isinstance(error, ProjectErrors) else [error])
+        ]
+        lines = list(dict.fromkeys(map(str, self.errors)))
         heading = [f"{len(lines)} errors in the project:"] if len(lines) > 1 else []
         super().__init__("\n".join(heading + lines))
+
+    def __str__(self) -> str:
+        return self.message  # each has its own place
 
 
 class WarehouseError(CatalogError):

@@ -6,7 +6,7 @@ from pathlib import Path
 from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.nodes import GraphNode, Node
 from catalog.errors import CatalogError
-from catalog.graph import criteria
+from catalog.graph import criteria, definitions
 from catalog.graph.selection import Selector
 from catalog.graph.state import State
 from catalog.project.loader import LoadedProject
@@ -41,7 +41,7 @@ def choose(project: LoadedProject, state: State | None, kinds: Collection[str] |
     name = flags.selector or (None if is_narrowed(project) else default)
     if name or is_narrowed(project):
         selector = Selector(project.manifest, state)
-        spec = criteria.named(name, selectors) if name else criteria.parse(flags.select, flags.exclude)
+        spec = definitions.named(name, selectors) if name else criteria.parse(flags.select, flags.exclude)
         ids = selector.select(spec, flags.indirect_selection or "eager")
         for criterion in selector.unmatched:
             if criterion.method not in ("state", "result", "source_status", "resource_type"):

@@ -10,7 +10,9 @@ from catalog.engine.context import RunContext
 from catalog.errors import CatalogError
 from catalog.templating.generic_tests import render_generic_test
 from catalog.templating.python import compile_python
+from catalog.warehouses.sql_text import STANDARD, Lexer
 
+_MAY_END_A_STATEMENT = re.compile(r";\s*(?:\Z|[-/#])")
 _LEADING_WITH = re.compile(
     r"(?:\s++|--[^\n]*+|/\*.*?\*/)*+with\b(?:\s+recursive\b)?", re.IGNORECASE | re.DOTALL
 )
@@ -33,8 +35,11 @@ def compile_node(context: RunContext) -> str:
     node.compiled = node.extra_ctes_injected = True
     for stale in (context.values, vars(context)):  # `model` now has its compiled code
         stale.pop("model", None)
-    context.values["sql"] = context.values["compiled_code"] = without_final_semicolon(node.compiled_code)
-    return code if node.language == "python" else without_final_semicolon(code)
+    lexer = getattr(context.warehouse, "lexer", None) or STANDARD  # only some warehouses need their own
+    context.values["sql"] = context.values["compiled_code"] = _without_final_semicolon(
+        node.compiled_code, lexer
+    )
+    return code if node.language == "python" else _without_final_semicolon(code, lexer)
 
 
 def with_ctes(sql: str, ctes: Collection[str]) -> str:
@@ -45,6 +50,11 @@ def with_ctes(sql: str, ctes: Collection[str]) -> str:
     return f"with{', '.join(ctes)} {sql.lstrip()}"
 
 
-def without_final_semicolon(sql: str) -> str:
+def _without_final_semicolon(sql: str, lexer: Lexer) -> str:
     """A query pasted from a console ends with one, which is an error once it is inside a CREATE."""
-    return sql.rstrip().rstrip(";") if sql.rstrip().endswith(";") else sql
+    if not _MAY_END_A_STATEMENT.search(sql):
+        return sql
+    end = None  # of the semicolons that nothing but comments follows, the first
+    for token in lexer.tokens(sql):
+        end = None if token[0] != ";" else token.start() if end is None else end
+    return sql[:end]

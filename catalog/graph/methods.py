@@ -116,14 +116,16 @@ def _files(node: GraphNode) -> list[str]:
 
 
 def _is_under(path: str, pattern: Sequence[str]) -> bool:
-    def matches(parts: Sequence[str], pattern: Sequence[str]) -> bool:
-        if not pattern:
-            return True
-        if pattern[0] == "**":
-            return any(matches(parts[skip:], pattern[1:]) for skip in range(len(parts)))
-        return bool(parts) and fnmatchcase(parts[0], pattern[0]) and matches(parts[1:], pattern[1:])
-
-    return matches(path.replace("\\", "/").split("/"), pattern)
+    parts = path.replace("\\", "/").split("/")
+    reached = [0]  # how many parts the pattern so far can have covered, least first
+    for wanted in pattern:
+        if wanted == "**":
+            reached = list(range(reached[0], len(parts)))
+        else:
+            reached = [at + 1 for at in reached if at < len(parts) and fnmatchcase(parts[at], wanted)]
+        if not reached:
+            return False
+    return True
 
 
 def _matches_file(node: GraphNode, value: str) -> bool:

@@ -1,7 +1,7 @@
 """Comparing a project with an earlier set of artifacts, Catalog's or dbt's."""
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -60,7 +60,13 @@ def _load_times(folder: Path) -> dict[str, datetime]:
     checks = read(folder / "sources.json", FreshnessResults)
     if checks is None:
         raise CatalogError("no such file; `source freshness` writes it", str(folder / "sources.json"))
-    return {c.unique_id: datetime.fromisoformat(c.max_loaded_at) for c in checks.results if c.max_loaded_at}
+    try:
+        times = {
+            c.unique_id: datetime.fromisoformat(c.max_loaded_at) for c in checks.results if c.max_loaded_at
+        }
+    except ValueError as error:
+        raise CatalogError(f"not a valid artifact: {error}", str(folder / "sources.json")) from None
+    return {id_: time if time.tzinfo else time.replace(tzinfo=UTC) for id_, time in times.items()}
 
 
 def changed(value: str, manifest: Manifest, earlier: Manifest) -> Callable[[GraphNode], bool]:

@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from contextlib import suppress
 from typing import Any
 
 from catalog.errors import CatalogError
+from catalog.project.config_checks import BadSetting, check
+from catalog.project.files import Keys
 from catalog.project.settings import Package
 
 Config = dict[str, Any]
@@ -63,11 +65,6 @@ _SECTIONS = {
 _ADDED_UP = frozenset({"tags", "pre-hook", "post-hook", "packages"})
 _MERGED = frozenset({"meta", "quoting", "column_types", "docs", "contract", "snapshot_meta_column_names"})
 _SPELLINGS = {"pre_hook": "pre-hook", "post_hook": "post-hook", "project": "database", "dataset": "schema"}
-_CHOICES = {
-    "access": ("private", "protected", "public"),
-    "severity": ("error", "warn"),
-    "store_failures_as": ("table", "view", "ephemeral"),
-}
 
 
 class ConfigLayers:
@@ -80,25 +77,50 @@ class ConfigLayers:
         """A node's config, and its settings as they were written. `own` are its own layers, weakest first."""
         written = self._around(package, "written", kind, fqn, own)
         settings = {_key(key): value for layer in written for key, value in layer.items()}
-        return _checked(merge(_DEFAULTS[kind], self._around(package, "rendered", kind, fqn, own))), settings
+        try:
+            config = merge(_DEFAULTS[kind], self._around(package, "rendered", kind, fqn, own))
+            check(config, [key for key in settings if key in _DEFAULTS[kind]])
+        except BadSetting as error:
+            raise self.located(error, package, kind, fqn) from None
+        if kind == "test":
+            _settle_stored_failures(config)
+        return config, settings
 
     def _around(
         self, package: Package, tree: str, kind: str, fqn: Sequence[str], own: Sequence[Mapping[str, Any]]
     ) -> list[Mapping[str, Any]]:
-        layers = [*_along(getattr(package, tree), kind, fqn), *own]
+        layers = [*(layer for _, layer in _along(getattr(package, tree), kind, fqn)), *own]
         if package is not self._root:  # the root project has the last word on a package
-            layers += _along(getattr(self._root, tree), kind, fqn)
+            layers += (layer for _, layer in _along(getattr(self._root, tree), kind, fqn))
         return layers
 
+    def located(self, error: BadSetting, package: Package, kind: str, fqn: Sequence[str]) -> CatalogError:
+        """At its line of a project file, if it came from one."""
+        for owner in (self._root, package):
+            for keys, layer in _along(owner.rendered, kind, fqn):
+                for key, value in layer.items():
+                    if _key(key) == error.key and _is_the_cause(kind, key, value, error):
+                        return owner.file.locate(error, (*keys, key))
+        return error
 
-def _along(project: Mapping[str, Any], kind: str, fqn: Sequence[str]) -> Iterable[Config]:
+
+def _is_the_cause(kind: str, key: str, value: Any, error: BadSetting) -> bool:
+    try:
+        check(merge(_DEFAULTS[kind], [{key: value}]), [error.key])
+    except BadSetting:
+        return True
+    return any(error.value in (item, isinstance(item, dict) and item.get("sql")) for item in as_list(value))
+
+
+def _along(project: Mapping[str, Any], kind: str, fqn: Sequence[str]) -> Iterable[tuple[Keys, Config]]:
     """The settings at each level of the project file on the way down to a node."""
     for section in _SECTIONS.get(kind, (f"{kind}s",)):
         level = project.get(section)
-        for name in (*fqn, None):
+        for depth, name in enumerate((*fqn, None)):
             if not isinstance(level, dict):
                 break
-            yield {k: v for k, v in level.items() if str(k).startswith("+") or not isinstance(v, dict)}
+            settings = {k: v for k, v in level.items() if str(k).startswith("+") or not isinstance(v, dict)}
+            yield (section, *fqn[:depth]), settings
             level = level.get(name)
 
 
@@ -114,11 +136,11 @@ def merge(base: Config, layers: Iterable[Mapping[str, Any]]) -> Config:
         for written, value in layer.items():
             key = _key(written)
             if key in _ADDED_UP:
-                items = as_list(value)
-                config[key] = [*config.get(key, ()), *(map(_hook, items) if key.endswith("hook") else items)]
+                items = [_hook(key, item) if key.endswith("hook") else item for item in as_list(value)]
+                config[key] = [*config.get(key, ()), *items]
             elif key in _MERGED or key == "grants":
                 if not isinstance(value, dict | None):
-                    raise CatalogError(f"`{key}` should hold keys and their values, not {value!r}")
+                    raise BadSetting(f"`{key}` should hold keys and their values, not {value!r}", key, value)
                 config[key] = (_with_grants if key == "grants" else _updated)(
                     config.get(key) or {}, value or {}
                 )
@@ -132,44 +154,28 @@ def as_list(value: Any) -> list[Any]:
 
 
 def _updated(known: Config, changes: Config) -> Config:
-    return known | changes
+    return known | {str(key): value for key, value in changes.items()}
 
 
 def _with_grants(known: Config, changes: Config) -> Config:
     """`+select` adds grantees, and `select` replaces them."""
     return known | {
         key.lstrip("+"): (known.get(key[1:], []) if key.startswith("+") else []) + as_list(grantees)
-        for key, grantees in changes.items()
+        for key, grantees in zip(map(str, changes), changes.values(), strict=True)
     }
 
 
-def _hook(hook: Any) -> Config:
+def _hook(key: str, hook: Any) -> Config:
     if isinstance(hook, str):
-        hook = json.loads(hook) if hook.startswith('{"sql": ') else {"sql": hook}  # `after_commit` gives JSON
+        with suppress(ValueError):  # `after_commit` gives JSON
+            hook = json.loads(hook) if hook.startswith('{"sql": ') else {"sql": hook}
     if not isinstance(hook, dict) or not isinstance(hook.get("sql"), str):
-        raise CatalogError(f"a hook is SQL, or a mapping with `sql`, not {hook!r}")
+        raise BadSetting(f"a hook is SQL, or a mapping with `sql`, not {hook!r}", key, hook)
     return {"sql": hook["sql"], "transaction": hook.get("transaction", True), "index": None}
 
 
-def _checked(config: Config) -> Config:
-    for key in ("enabled", "full_refresh", "store_failures", "quote_columns"):
-        value = config.get(key)
-        if not isinstance(value, bool | None):
-            if str(value).strip().lower() not in ("true", "false"):
-                raise CatalogError(f"`{key}` should be true or false, not {value!r}")
-            config[key] = str(value).strip().lower() == "true"
-    for key, choices in _CHOICES.items():
-        if config.get(key) is not None and str(config[key]).lower() not in choices:
-            raise CatalogError(f"`{key}` is one of {', '.join(choices)}, not {config[key]!r}")
-    if not all(isinstance(tag, str) for tag in config.get("tags", ())):
-        raise CatalogError(f"tags should be text, unlike some of {config['tags']!r}")
-    if config.get("incremental_strategy") == "microbatch" and config["begin"]:
-        try:
-            config["begin"] = datetime.fromisoformat(str(config["begin"])).isoformat()
-        except ValueError:
-            raise CatalogError(f"`begin` should be like 2024-01-31, not '{config['begin']}'") from None
-    if config.get("materialized") == "test":  # each of these two settings implies the other
-        stored, kind = config["store_failures"], config["store_failures_as"]
-        config["store_failures"] = kind != "ephemeral" if kind else stored
-        config["store_failures_as"] = kind or {True: "table", False: "ephemeral", None: None}[stored]
-    return config
+def _settle_stored_failures(config: Config) -> None:
+    """Each of these two settings implies the other."""
+    stored, kind = config["store_failures"], config["store_failures_as"]
+    config["store_failures"] = kind != "ephemeral" if kind else stored
+    config["store_failures_as"] = kind or {True: "table", False: "ephemeral", None: None}[stored]

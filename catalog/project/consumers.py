@@ -49,6 +49,8 @@ def parse_exposures(parser: Parser) -> None:
         )
         with parser.collecting(entry):
             parser.configure(exposure, {"meta": written.meta}, written.config)
+            if exposure.unrendered_config["meta"] is written.meta:  # dbt counts only one inside `config`
+                del exposure.unrendered_config["meta"]
             exposure.tags = exposure.config["tags"] = sorted({*exposure.tags, *as_list(written.tags)})
             read_edges(parser, exposure, written.depends_on)
             parser.add(exposure, entry)

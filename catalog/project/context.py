@@ -6,6 +6,7 @@ from typing import Any
 
 import jinja2
 
+from catalog import limits
 from catalog.artifacts.nodes import Node, Ref
 from catalog.errors import CatalogError
 from catalog.templating.context import Context
@@ -38,12 +39,14 @@ class ConfigCalls:
     persist_column_docs = persist_relation_docs
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Any, depth: int = 0) -> Any:
     """A value that an artifact can hold."""
+    if depth > limits.DATA_DEPTH:
+        raise CatalogError(f"this config is nested more than {limits.DATA_DEPTH} deep")
     if type(value) is dict:
-        return {key: _plain(item) for key, item in value.items()}
+        return {k if isinstance(k, str | int) else str(k): _plain(v, depth + 1) for k, v in value.items()}
     if isinstance(value, list | tuple):
-        return list(map(_plain, value))
+        return [_plain(item, depth + 1) for item in value]
     if isinstance(value, jinja2.Undefined):
         return None
     return str(value) if isinstance(value, str | Mapping) else value

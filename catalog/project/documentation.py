@@ -56,7 +56,7 @@ def describe_macros(parser: Parser) -> None:
         written = entry.value
         macro = parser.manifest.macros.get(f"macro.{entry.file.package.name}.{written.name}")
         if macro is None:
-            parser.scope.warn(str(entry.error(f"no macro is named '{written.name}'.")))
+            parser.warn(entry.error(f"no macro is named '{written.name}'."))
             continue
         macro.description, macro.arguments, macro.patch_path = (
             written.description,

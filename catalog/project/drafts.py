@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 
+from catalog import limits
 from catalog.artifacts.nodes import Checksum, Node
 from catalog.project.parser import Parser
 from catalog.project.properties import Entry, NodeEntry
@@ -49,7 +50,7 @@ def find_drafts(parser: Parser, package: Package) -> Iterator[Node]:
 def _in_file(parser: Parser, kind: str, file: SourceFile) -> Iterator[Node]:
     if kind == "seed":
         seed = draft(kind, file, file.stem, "")
-        content = (file.package.folder / file.original_path).read_bytes()
+        content = limits.read_bytes(file.package.folder / file.original_path, limits.SEED_BYTES, file.shown)
         seed.checksum = Checksum("sha256", hashlib.sha256(content.strip()).hexdigest())
         seed.root_path = str(file.package.folder)
         yield seed

@@ -5,13 +5,15 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from catalog.artifacts.nodes import DependsOn, Node, Ref, Source, TestMetadata, Version
 from catalog.errors import CatalogError
 from catalog.project.config import as_list
 from catalog.project.context import ParseContext
-from catalog.project.files import Keys
+from catalog.project.faults import Keys, faults
 from catalog.project.parser import Parser
-from catalog.project.properties import ColumnEntry, Entry, Test, Tested
+from catalog.project.properties import ColumnEntry, Entry, Labels, Test, Tested
 from catalog.templating.generic_tests import macro_name, render_generic_test
 from catalog.templating.shapes import has_jinja
 
@@ -21,6 +23,11 @@ _CONFIG_KEYS = (
     "store_failures_as", "meta", "database", "schema", "alias",
 )  # fmt: skip
 _NOT_IN_A_NAME = re.compile(r"[^0-9a-zA-Z_]+")
+
+
+class _Naming(Struct):
+    name: str | int | None = None
+    description: str | None = None
 
 
 class Subject(NamedTuple):
@@ -80,9 +87,12 @@ def _parse_test(
         arguments["column_name"] = column_name
         tags = tags + as_list(column.tags) + as_list(column.config.get("tags"))
     arguments |= arguments.pop("arguments", None) or {}
+    _check(arguments, dict[str, Any], qualified_name)
+    _check(arguments, _Naming, qualified_name)
     if "model" in arguments:
         raise CatalogError("a test can't have an argument named `model`: that is the tested relation")
     config = _take_config(parser, package, arguments)
+    _check(config, Labels, qualified_name)
     description = str(parser.renderers[package](arguments.pop("description", None) or ""))
     name = file_name = arguments.pop("name", None)
     if name is None:
@@ -125,11 +135,16 @@ def _parse_test(
     return node
 
 
+def _check(settings: dict[str, Any], record: object, test_name: str) -> None:
+    for _, message in faults(settings, record, [test_name]) if settings else ():
+        raise CatalogError(message)
+
+
 def _name_and_arguments(test: Test) -> tuple[str, dict[str, Any]]:
     if isinstance(test, str):
         return test, {}
     if "test_name" in test:
-        return str(test["test_name"]), {key: value for key, value in test.items() if key != "test_name"}
+        test = {str(test["test_name"]): {key: value for key, value in test.items() if key != "test_name"}}
     name, arguments = next(iter(test.items()), ("", None))
     if len(test) != 1 or not isinstance(arguments, dict | None):
         raise CatalogError(f"the test '{name}' should have its arguments indented under its name")
@@ -140,6 +155,7 @@ def _name_and_arguments(test: Test) -> tuple[str, dict[str, Any]]:
 
 def _take_config(parser: Parser, package: str, arguments: dict[str, Any]) -> dict[str, Any]:
     nested = arguments.pop("config", None) or {}
+    _check(nested, dict[str, Any], "config")
     beside = {key: arguments.pop(key) for key in _CONFIG_KEYS if key in arguments}
     if twice := beside.keys() & nested.keys():
         raise CatalogError(f"this test sets `{min(twice)}` both in its `config` and beside it")

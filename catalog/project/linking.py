@@ -2,10 +2,15 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
+from catalog import limits
 from catalog.artifacts.nodes import GraphNode, Metric, Node, SemanticModel
-from catalog.errors import CatalogError, did_you_mean
+from catalog.errors import CatalogError, ProjectErrors, did_you_mean
 from catalog.graph.dag import Cycle, Dag
+from catalog.project.clashes import clashes
 from catalog.project.index import Index, NotFound
 from catalog.project.parser import Parser
 from catalog.project.semantic import metric_inputs
@@ -16,15 +21,22 @@ def link(parser: Parser) -> Index:
     index, nodes = Index(manifest), manifest.graph_nodes()
     measures = {m.name: model for model in manifest.semantic_models.values() for m in model.measures}
     groups = {group.name for group in manifest.groups.values()}
-    for node in nodes.values():
-        try:
-            if isinstance(node, Metric):
-                _link_measures(node, measures)
-            _link(parser, index, node)
-            if node.group and node.group not in groups:
-                raise CatalogError(f"there is no group '{node.group}'.{did_you_mean(node.group, groups)}")
-        except CatalogError as error:
+    unread = _text_with_errors(parser)
+
+    def report(node: GraphNode, error: CatalogError) -> None:
+        """What didn't parse would show up again as something missing for each node that names it."""
+        name = error.name.rpartition(".")[2] if isinstance(error, NotFound) else node.name
+        if not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", unread):
             parser.errors.append(_located(parser, node, error))
+
+    for node in nodes.values():
+        for error in _link_measures(node, measures) if isinstance(node, Metric) else ():
+            report(node, error)
+        for error in _link(parser, index, node, warns=not unread):
+            report(node, error)
+        if node.group and node.group not in groups:
+            message = f"there is no group '{node.group}'.{did_you_mean(node.group, groups)}"
+            report(node, NotFound(message, node.group, disabled=False))
     try:
         order = Dag.of(nodes).order()
     except Cycle as cycle:
@@ -34,12 +46,25 @@ def link(parser: Parser) -> Index:
         for parent in filter(None, map(manifest.metrics.get, metric.depends_on.nodes)):
             known = metric.type_params["input_measures"]
             known += [measure for measure in parent.type_params["input_measures"] if measure not in known]
-    _check_relations(parser)
+    for node, error in clashes(parser):
+        report(node, error)
     _infer_primary_keys(manifest.nodes)
     return index
 
 
-def _link(parser: Parser, index: Index, node: GraphNode) -> None:
+def _text_with_errors(parser: Parser) -> str:
+    """The names of the files that have errors, and the text of those that may define more than one thing."""
+    parts = []
+    for path in {error.path for error in ProjectErrors(parser.errors).errors if error.path}:
+        parts.append(Path(path).stem)
+        with suppress(CatalogError):
+            text = limits.read_bytes(parser.workspace.root.folder / path, limits.PROJECT_FILE_BYTES, path)
+            if path.lower().endswith((".yml", ".yaml")) or b"snapshot" in text:
+                parts.append(text.decode(errors="replace"))
+    return "\n".join(parts)
+
+
+def _link(parser: Parser, index: Index, node: GraphNode, *, warns: bool) -> Iterator[CatalogError]:
     package = node.package_name
     searches = [
         *((index.source, *names) for names in node.sources),
@@ -51,15 +76,17 @@ def _link(parser: Parser, index: Index, node: GraphNode) -> None:
     for search, *arguments in searches:
         try:
             parent = search(*arguments, package)  # type: ignore[operator]
-        except NotFound as error:
-            if node.resource_type != "test":
-                raise
+            _check_access(parser, node, parent)
+        except CatalogError as error:
+            if node.resource_type != "test" or not isinstance(error, NotFound):
+                yield error
+                continue
             # A test goes with its subject; it stays in the manifest, as in dbt, but never runs.
             node.config["enabled"] = False
-            if not error.disabled:
-                parser.scope.warn(f"{_located(parser, node, error)} The test {node.name} is left out.")
+            if warns and not error.disabled:
+                error.message += f" The test {node.name} is left out."
+                parser.warn(_located(parser, node, error))
             continue
-        _check_access(parser, node, parent)
         parents[parent.unique_id] = None
         if isinstance(node, SemanticModel):
             place = {"alias": parent.alias, "schema_name": parent.schema, "database": parent.database}
@@ -67,13 +94,15 @@ def _link(parser: Parser, index: Index, node: GraphNode) -> None:
     node.depends_on.nodes = list(parents)
 
 
-def _link_measures(metric: Metric, measures: dict[str, SemanticModel]) -> None:
+def _link_measures(metric: Metric, measures: dict[str, SemanticModel]) -> Iterator[CatalogError]:
     inputs, metrics = metric_inputs(metric)
     metric.metrics, metric.type_params["input_measures"] = [[name] for name in metrics], inputs
     for name in (measure.get("name", "") for measure in inputs):
-        if name not in measures:
-            raise CatalogError(f"no semantic model has a measure '{name}'.{did_you_mean(name, measures)}")
-        metric.depends_on.nodes.append(measures[name].unique_id)
+        if name in measures:
+            metric.depends_on.nodes.append(measures[name].unique_id)
+        else:
+            message = f"no semantic model has a measure '{name}'.{did_you_mean(name, measures)}"
+            yield NotFound(message, name, disabled=False)
 
 
 def _check_access(parser: Parser, node: GraphNode, parent: GraphNode) -> None:
@@ -94,28 +123,11 @@ def _located(parser: Parser, node: GraphNode, error: CatalogError) -> CatalogErr
     entry = parser.declared_in.get(node.unique_id)
     if entry and entry.file.original_path == node.original_file_path:
         return entry.locate(error)
-    code, name = getattr(node, "raw_code", ""), getattr(error, "name", "").rpartition(".")[2]
-    mention = re.search(rf"""['"]{re.escape(name)}['"]""", code) if name else None
-    first_line = parser.scope.line_offsets.get(node.unique_id, 0) + 1
-    return error.at(
-        parser.scope.shown_path(node), mention and first_line + code.count("\n", 0, mention.start())
-    )
-
-
-def _check_relations(parser: Parser) -> None:
-    warehouse = parser.scope.warehouse
-    owners: dict[object, Node] = {}
-    for node in (node for node in parser.manifest.nodes.values() if node.is_refable):
-        claims: dict[object, str] = {(node.package_name, node.name, node.version): f"the name '{node.name}'"}
-        if not node.is_ephemeral:
-            claims[warehouse.key(warehouse.relation_for(node)), "relation"] = (
-                f"the relation {node.relation_name}"
-            )
-        for claim, what in claims.items():
-            if (owner := owners.setdefault(claim, node)) is not node:
-                message = f"{what} also belongs to {parser.scope.shown_path(owner)}"
-                parser.errors.append(CatalogError(message, parser.scope.shown_path(node)))
-                break
+    name = getattr(error, "name", "").rpartition(".")[2]
+    line = parser.line_of(node, rf"""['"]{re.escape(name)}['"]""") if name else None
+    if entry and name and not line and name in entry.yaml.text:  # its group, or a hook's `ref`
+        return entry.locate(error)
+    return error.at(parser.scope.shown_path(node), line)
 
 
 def _infer_primary_keys(nodes: dict[str, Node]) -> None:
@@ -124,7 +136,8 @@ def _infer_primary_keys(nodes: dict[str, Node]) -> None:
     for test in nodes.values():
         if test.test_metadata:
             arguments = test.test_metadata.kwargs
-            columns = arguments.get("combination_of_columns") or [arguments.get("column_name")]
+            combined = arguments.get("combination_of_columns")
+            columns = combined if isinstance(combined, list) else [arguments.get("column_name")]
             name = test.test_metadata.name.removesuffix("_combination_of_columns")
             tested[test.attached_node, name].update(c for c in columns if isinstance(c, str))
     for id_, model in nodes.items():

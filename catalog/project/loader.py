@@ -11,9 +11,10 @@ import msgspec
 from catalog.artifacts.manifest import Manifest, ManifestMetadata
 from catalog.artifacts.nodes import Macro
 from catalog.errors import CatalogError, ProjectErrors
+from catalog.graph.definitions import named
 from catalog.project.consumers import parse_exposures, parse_groups
 from catalog.project.documentation import describe_macros, doc_function, parse_docs_blocks
-from catalog.project.files import YamlFile
+from catalog.project.files import YamlFile, refuse_misnamed
 from catalog.project.index import Index
 from catalog.project.linking import link
 from catalog.project.nodes import parse_nodes
@@ -45,6 +46,7 @@ def load_project(workspace: Workspace) -> LoadedProject:
     scope = _scope(workspace, list(_find_macros(workspace, errors)))
     parser = Parser(workspace, scope, Manifest(metadata=_metadata(workspace)), errors)
     steps = (
+        _check_settings_files,
         parse_docs_blocks,
         _read_property_files,
         _read_selectors,
@@ -59,22 +61,26 @@ def load_project(workspace: Workspace) -> LoadedProject:
     )
     for step in steps:
         step(parser)
-    # A node that didn't parse would show up again as a missing ref of each of its children.
-    index = link(parser) if not errors else None
-    if errors or index is None:
+    index = link(parser)
+    if errors:
         raise ProjectErrors(errors)
     return LoadedProject(workspace, scope, parser.manifest, index)
 
 
 def _find_macros(workspace: Workspace, errors: list[CatalogError]) -> Iterator[ProjectMacro]:
     for package in workspace.packages:
-        settings = package.settings
+        settings, seen = package.settings, dict[str, ProjectMacro]()
         for file in package.files(
             [*settings.macro_paths, *(f"{p}/generic" for p in settings.test_paths)], ".sql"
         ):
             try:
                 for block in find_blocks(file.read(), MACRO_BLOCKS, file.shown):
-                    yield ProjectMacro(block, package.name, file.original_path, file.shown)
+                    macro = ProjectMacro(block, package.name, file.original_path, file.shown)
+                    if (earlier := seen.setdefault(macro.name, macro)) is macro:
+                        yield macro
+                    else:
+                        message = f"the macro '{macro.name}' is also defined in {earlier.location[0]}"
+                        errors.append(CatalogError(message, *macro.location))
             except CatalogError as error:
                 errors.append(error)
 
@@ -123,6 +129,18 @@ def _metadata(workspace: Workspace) -> ManifestMetadata:
     )
 
 
+def _check_settings_files(parser: Parser) -> None:
+    """They were read before there was anyone to warn of a key that is given twice."""
+    root = parser.workspace.root
+    for file in (root.file, parser.workspace.target.file):
+        file.load(parser.warn)
+    for name in ("packages.yml", "dependencies.yml", "selectors.yml"):
+        with parser.collecting(name):
+            refuse_misnamed(path := root.folder / name)
+            if path.exists():
+                YamlFile.read(path, name).load(parser.warn)
+
+
 def _read_property_files(parser: Parser) -> None:
     found: list[tuple[SourceFile, YamlFile]] = []
     for package in parser.workspace.packages:
@@ -135,10 +153,10 @@ def _read_property_files(parser: Parser) -> None:
     contents = load_all([yaml for _, yaml in found], parser.workspace.target_path / "cache")
     for (file, yaml), content in zip(found, contents, strict=True):
         with parser.collecting(file.shown):
-            loaded = yaml.load() if content is None else content
-            parser.property_files.append(
-                PropertyFile(file, yaml, loaded, parser.renderers[file.package.name])
-            )
+            if content is None:  # what a package's author should mend is no use to its user
+                content = yaml.load(parser.warn) if file.package is parser.workspace.root else yaml.load()
+            render = parser.renderers[file.package.name]
+            parser.property_files.append(PropertyFile(file, yaml, content, render, parser.errors))
 
 
 def _read_selectors(parser: Parser) -> None:
@@ -147,10 +165,13 @@ def _read_selectors(parser: Parser) -> None:
         with parser.collecting(path.name):
             file = YamlFile.read(path, path.name)
             content = file.rendered(file.load(), parser.renderers[root.name], lambda _: False)
-            for selector in file.convert(
-                content.get("selectors") or [], list[dict[str, object]], "selectors"
-            ):
-                parser.manifest.selectors[str(selector.get("name"))] = selector
+            listed = file.convert(content.get("selectors") or [], list[dict[str, object]], "selectors")
+            selectors = parser.manifest.selectors = {str(each.get("name")): each for each in listed}
+            for index, selector in enumerate(listed):
+                try:
+                    named(str(selector.get("name")), selectors)
+                except CatalogError as error:
+                    parser.errors.append(file.locate(error, ("selectors", index)))
 
 
 def _list_macros(parser: Parser) -> None:

@@ -1,5 +1,6 @@
 """Models, seeds, snapshots, analyses, singular tests, functions and hooks."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime
@@ -10,11 +11,12 @@ from msgspec.structs import replace
 from catalog.artifacts.nodes import Node, Version
 from catalog.errors import CatalogError, did_you_mean
 from catalog.graph.methods import version_order
+from catalog.project.config_checks import BadSetting
 from catalog.project.context import ParseContext
 from catalog.project.drafts import find_drafts, yaml_snapshot
 from catalog.project.generic_tests import Subject, parse_tests
 from catalog.project.parser import Parser, columns_of
-from catalog.project.properties import ColumnEntry, Entry, NodeEntry, VersionEntry
+from catalog.project.properties import ColumnChoice, ColumnEntry, Entry, NodeEntry, VersionEntry
 from catalog.project.python_models import read_python_model
 
 _SECTIONS = {
@@ -82,7 +84,7 @@ def _described_nodes(
             enabled = [node for node in (*own, *named) if parser.is_enabled_by_project(node)]
             return own if not enabled or enabled[0] in own else enabled[:1]
     hint = did_you_mean(names[0], (name for other, name in by_name if other == kind))
-    parser.scope.warn(str(entry.error(f"no {kind} is named '{names[0]}'.{hint}")))
+    parser.warn(entry.error(f"no {kind} is named '{names[0]}'.{hint}"))
     return []
 
 
@@ -126,15 +128,17 @@ def _deeply_merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, A
 
 
 def _version_columns(entry: Entry[NodeEntry], version: VersionEntry) -> list[ColumnEntry]:
+    keys = (*entry.keys, "versions", entry.value.versions.index(version), "columns")
     choice = next((item for item in version.columns if "name" not in item), {})
-    included, excluded = choice.get("include", "all"), choice.get("exclude", [])
+    chosen = entry.yaml.convert(choice, ColumnChoice, *keys)
+    included, excluded = chosen.include, chosen.exclude
     inherited = [
         c
         for c in entry.value.columns
         if (included in ("all", "*") or c.name in included) and c.name not in excluded
     ]
     own = [item for item in version.columns if item is not choice]
-    return inherited + entry.yaml.convert(own, list[ColumnEntry], *entry.keys, "versions")
+    return inherited + entry.yaml.convert(own, list[ColumnEntry], *keys)
 
 
 def _describe(node: Node, entry: Entry[NodeEntry], version: Version | None) -> None:
@@ -182,7 +186,14 @@ def _parse(parser: Parser, node: Node, entry: Entry[NodeEntry] | None) -> None:
             if constraint.to:  # a foreign key needs its target built first
                 context.render(f"{{{{ {constraint.to} }}}}")
 
-    parser.render(node, template, own)
+    try:
+        parser.render(node, template, own)
+    except BadSetting as error:
+        spelling = error.key.replace("-", "[-_]")
+        line = parser.line_of(node, rf"""\b{spelling}['"]?\s*[=:]""")
+        if entry and not line and (keys := [key for key in own if re.fullmatch(spelling, str(key))]):
+            raise entry.locate(error, "config", keys[0]) from None
+        raise error.at(parser.scope.shown_path(node), line) from None
     node.depends_on.macros = parser.scope.macros.called_by(_templates(node), node.package_name)
     if node.resource_type == "function" and not node.returns:
         raise CatalogError(f"the function '{node.name}' needs `returns` in a property file")

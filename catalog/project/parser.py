@@ -1,5 +1,6 @@
 """What the parsers of each kind of resource share."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.nodes import Column, Contract, Docs, GraphNode, Node
 from catalog.errors import CatalogError
 from catalog.project.config import ConfigLayers, as_list
+from catalog.project.config_checks import BadSetting
 from catalog.project.context import Namer, ParseContext
 from catalog.project.properties import ColumnEntry, Entry, PropertyFile
 from catalog.project.settings import Package
@@ -46,14 +48,29 @@ class Parser:
 
     def entries(self, section: str, record: type[E]) -> Iterator[Entry[E]]:
         for file in self.property_files:
-            yield from file.entries(section, record, self.errors)
+            yield from file.entries(section, record)
 
     @contextmanager
     def collecting(self, where: Entry[Any] | str, *keys: str | int) -> Iterator[None]:
         try:
             yield
         except CatalogError as error:
+            keys += ("config", error.key) if isinstance(error, BadSetting) else ()
             self.errors.append(error.at(where) if isinstance(where, str) else where.locate(error, *keys))
+
+    def warn(self, fault: CatalogError) -> None:
+        """With `--warn-error` it is one more error, and the parse goes on."""
+        try:
+            self.scope.warn(str(fault))
+        except CatalogError:
+            self.errors.append(fault)
+
+    def line_of(self, node: GraphNode, pattern: str) -> int | None:
+        """Where a node's own code first has this."""
+        code = getattr(node, "raw_code", "")
+        found = re.search(pattern, code)
+        offset = self.scope.line_offsets.get(node.unique_id, 0)
+        return found and offset + code.count("\n", 0, found.start()) + 1
 
     def configure(self, node: GraphNode, *layers: Mapping[str, Any]) -> None:
         package: Package = self.packages[node.package_name]
@@ -77,8 +94,14 @@ class Parser:
         with ParseContext(self.scope, node) as context:
             template(context)
             self.settle(node, *layers, *context.config.layers)
-            for hook in (*node.config.get("pre-hook", ()), *node.config.get("post-hook", ())):
-                context.render(hook["sql"])
+            for key in ("pre-hook", "post-hook"):
+                for hook in node.config.get(key, ()):
+                    try:
+                        context.render(hook["sql"])
+                    except CatalogError as error:
+                        fault = BadSetting(f"in this hook, {error.message}", key, hook["sql"])
+                        package = self.packages[node.package_name]
+                        raise self.layers.located(fault, package, node.resource_type, node.fqn) from None
 
     def settle(self, node: Node, *layers: Mapping[str, Any]) -> None:
         self.configure(node, *layers)
@@ -121,6 +144,8 @@ def _column(entry: ColumnEntry) -> Column:
         column.meta = entry.meta | (entry.config.get("meta") or {})
         column.tags = list(dict.fromkeys(as_list(entry.tags) + as_list(entry.config.get("tags"))))
         column.config = {"meta": column.meta, "tags": column.tags}
+    if entry.policy_tags:
+        column.config = column.config | {"policy_tags": entry.policy_tags}
     column.constraints = entry.constraints or column.constraints
     column.quote, column.granularity = entry.quote, entry.granularity
     return column

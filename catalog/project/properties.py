@@ -25,6 +25,15 @@ E = TypeVar("E")
 Test = str | dict[str, Any]
 
 
+class Labels(Struct):
+    """The part of a `config` that is merged with its neighbours' before the whole is checked."""
+
+    meta: dict[str, Any] | None = None
+    tags: str | list[str] | None = None
+    docs: dict[str, Any] | None = None
+    freshness: dict[str, Any] | None = None
+
+
 class Described(Struct, kw_only=True, gc=False):
     name: str
     description: str = ""
@@ -43,6 +52,14 @@ class ColumnEntry(Tested, kw_only=True):
     quote: bool | None = None
     constraints: list[Constraint] = []
     granularity: str | None = None
+    policy_tags: list[str] = []  # BigQuery's
+
+
+class ColumnChoice(Struct):
+    """Which of a model's columns a version has."""
+
+    include: str | list[str] = "all"
+    exclude: list[str] = []
 
 
 class VersionEntry(Struct, kw_only=True):
@@ -164,16 +181,26 @@ def _trimmed(value: Any) -> Any:
     return value.removesuffix("\n") if isinstance(value, str) else value
 
 
+def _with_text_keys(meta: Any) -> Any:
+    """YAML takes the key `2024` for a number, and `on` for true."""
+    return {str(key): value for key, value in meta.items()} if isinstance(meta, dict) else meta
+
+
 class PropertyFile:
     def __init__(
-        self, file: SourceFile, yaml: YamlFile, content: dict[str, Any], render: Callable[[str], Any]
+        self,
+        file: SourceFile,
+        yaml: YamlFile,
+        content: dict[str, Any],
+        render: Callable[[str], Any],
+        errors: list[CatalogError],
     ) -> None:
-        self.file, self.yaml, self._content, self._render = file, yaml, content, render
+        self.file, self.yaml, self._content, self._render, self._errors = file, yaml, content, render, errors
 
-    def entries(self, section: str, record: type[E], errors: list[CatalogError]) -> Iterator[Entry[E]]:
+    def entries(self, section: str, record: type[E]) -> Iterator[Entry[E]]:
         items = self._content.get(section) or []
         if not isinstance(items, list):
-            errors.append(
+            self._errors.append(
                 self.yaml.error(f"`{section}` should be a list, each item starting with a dash", section)
             )
             return
@@ -184,7 +211,7 @@ class PropertyFile:
                     self.yaml.convert(self._prepared(item, keys), record, *keys), self.file, self.yaml, keys
                 )
             except CatalogError as error:
-                errors.append(error)
+                self._errors.append(error)
 
     def _prepared(self, value: Any, keys: Keys) -> Any:
         """Rendered, without empty keys, and with text where YAML saw a number or a date in a name."""
@@ -193,7 +220,11 @@ class PropertyFile:
                 self._prepared(item, (*keys, index)) for index, item in enumerate(value) if item is not None
             ]
         if not isinstance(value, dict):
-            return self.yaml.rendered(value, self._render, self._is_rendered_later, keys)
+            try:
+                return self.yaml.rendered(value, self._render, self._is_rendered_later, keys)
+            except CatalogError as error:  # the entry's other faults are worth finding too
+                self._errors.append(error)
+                return value
         prepared = {}
         for key, item in value.items():
             if type(item) is str and "{" not in item:
@@ -203,6 +234,11 @@ class PropertyFile:
                 pass
             elif key in _OPAQUE:
                 item = _trimmed(self.yaml.rendered(item, self._render, self._is_rendered_later, (*keys, key)))
+                if key == "meta":
+                    item = _with_text_keys(item)
+                elif key == "config" and isinstance(item, dict):
+                    item |= {"meta": _with_text_keys(item["meta"])} if "meta" in item else {}
+                    self.yaml.convert(item, Labels, *keys, key)
             else:
                 item = self._prepared(item, (*keys, key))
             if item is not None or key in _MAY_BE_NULL:

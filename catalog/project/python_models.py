@@ -11,6 +11,8 @@ def read_python_model(context: ParseContext, path: str) -> None:
         tree = ast.parse(context.node.raw_code, path)
     except SyntaxError as error:
         raise CatalogError(error.msg, path, error.lineno) from None
+    except (RecursionError, MemoryError, ValueError) as error:
+        raise CatalogError(f"Python can't compile this: {error}", path) from None
     functions = [item for item in tree.body if isinstance(item, ast.FunctionDef) and item.name == "model"]
     if len(functions) != 1 or len(functions[0].args.args) != 2 or functions[0].args.args[0].arg != "dbt":
         line = functions[-1].lineno if functions else None

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec import Struct
+
 from catalog.artifacts.nodes import Dimension, Entity, Measure, Metric, SavedQuery, SemanticModel
 from catalog.project.config import as_list
 from catalog.project.consumers import identity, read_edges
@@ -17,6 +19,32 @@ class SemanticModelEntry(Described, kw_only=True):
     dimensions: list[Dimension] = []
     measures: list[Measure] = []
     primary_entity: str | None = None
+
+
+class _Window(Struct):
+    count: int
+    granularity: str
+
+
+class _Input(Struct):
+    name: str
+    offset_window: str | _Window | None = None
+    filter: str | list[str] | None = None
+
+
+class _Parameters(Struct):
+    """The shape of what a metric's parameters name. The rest are kept as they are written."""
+
+    expr: str | None = None
+    window: str | _Window | None = None
+    measure: str | _Input | None = None
+    base_measure: str | _Input | None = None
+    conversion_measure: str | _Input | None = None
+    numerator: str | _Input | None = None
+    denominator: str | _Input | None = None
+    metrics: str | list[str | _Input] = []
+    conversion_type_params: "_Parameters | None" = None
+    cumulative_type_params: "_Parameters | None" = None
 
 
 class MetricEntry(Described, kw_only=True):
@@ -70,7 +98,7 @@ def _semantic_model(parser: Parser, entry: Entry[SemanticModelEntry]) -> None:
     )
     parser.configure(model, written.config)
     for element in (*model.entities, *model.dimensions, *model.measures):
-        element.config = {"meta": model.meta | (element.config or {}).get("meta", {})}
+        element.config = {"meta": model.meta | ((element.config or {}).get("meta") or {})}
     read_edges(parser, model, [written.model])
     parser.add(model, entry)
     for measure in (measure for measure in model.measures if measure.create_metric):
@@ -87,6 +115,7 @@ def _semantic_model(parser: Parser, entry: Entry[SemanticModelEntry]) -> None:
 
 def _metric(parser: Parser, entry: Entry[MetricEntry]) -> None:
     written = entry.value
+    entry.yaml.convert(written.type_params, _Parameters, *entry.keys, "type_params")
     metric = Metric(
         **identity("metric", entry),
         label=written.label,
@@ -124,7 +153,7 @@ def _parameters(written: dict[str, Any]) -> dict[str, Any]:
             }
         elif key == "filter":
             full[key] = _where(value)
-        elif key.endswith("_type_params"):
+        elif key in ("conversion_type_params", "cumulative_type_params"):
             full[key] = _parameters(value)
     return full
 
@@ -168,7 +197,8 @@ def _saved_query(parser: Parser, entry: Entry[SavedQueryEntry]) -> None:
         tags=as_list(written.tags),
     )
     parser.configure(query, written.config)
-    query.metrics = [[name] for name in as_list(parameters["metrics"])]
+    keys = (*entry.keys, "query_params", "metrics")
+    query.metrics = [[name] for name in entry.yaml.convert(as_list(parameters["metrics"]), list[str], *keys)]
     for export in written.exports:
         config = query.config | export.config
         place = {"schema_name": config["schema"] or credentials.schema, "database": credentials.database}

@@ -1,23 +1,27 @@
 """`dbt_project.yml`, of the project and of each installed package."""
 
 import os
+import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
 from catalog.artifacts.metadata import DBT_VERSION
 from catalog.errors import CatalogError
-from catalog.project.files import Keys, YamlFile, read_text, walk
+from catalog.project.files import Keys, YamlFile, read_text, refuse_misnamed, walk
 from catalog.project.versions import satisfies
 from catalog.templating.rendering import MISSING, render_value
 
 PROJECT_FILE = "dbt_project.yml"
 HOOK_KEYS = ("pre-hook", "post-hook", "pre_hook", "post_hook")
 _RENDERED_LATER = ("on-run-start", "on-run-end", "vars", "query-comment")
+_UNDECODED = re.compile("[\udc80-\udcff]")  # how Python holds a file name's bytes that aren't text
+Folder = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*$")]
 
 
 def _paths(*defaults: str) -> Any:
@@ -32,6 +36,7 @@ class Dispatch(msgspec.Struct):
 class QueryComment(msgspec.Struct):
     comment: str | None = None
     append: bool = False
+    job_label: bool = msgspec.field(default=False, name="job-label")
 
 
 class Settings(msgspec.Struct, kw_only=True, rename="kebab"):
@@ -39,17 +44,17 @@ class Settings(msgspec.Struct, kw_only=True, rename="kebab"):
     version: str | float | None = None
     profile: str | None = None
     require_dbt_version: str | float | list[str] = []
-    model_paths: list[str] = _paths("models")
-    seed_paths: list[str] = _paths("seeds")
-    test_paths: list[str] = _paths("tests")
-    analysis_paths: list[str] = _paths("analyses")
-    macro_paths: list[str] = _paths("macros")
-    snapshot_paths: list[str] = _paths("snapshots")
-    function_paths: list[str] = _paths("functions")
-    docs_paths: list[str] | None = None
-    asset_paths: list[str] = []
-    target_path: str = "target"
-    packages_install_path: str = "dbt_packages"
+    model_paths: list[Folder] = _paths("models")
+    seed_paths: list[Folder] = _paths("seeds")
+    test_paths: list[Folder] = _paths("tests")
+    analysis_paths: list[Folder] = _paths("analyses")
+    macro_paths: list[Folder] = _paths("macros")
+    snapshot_paths: list[Folder] = _paths("snapshots")
+    function_paths: list[Folder] = _paths("functions")
+    docs_paths: list[Folder] | None = None
+    asset_paths: list[Folder] = []
+    target_path: Folder = "target"
+    packages_install_path: Folder = "dbt_packages"
     clean_targets: list[str] | None = None
     vars: dict[str, Any] = {}
     quoting: dict[str, bool] = {}
@@ -70,7 +75,7 @@ class Settings(msgspec.Struct, kw_only=True, rename="kebab"):
 
 class SourceFile(NamedTuple):
     package: "Package"
-    original_path: str  # within the package
+    original_path: Folder  # within the package
     path: str  # within the folder that was searched
 
     @property
@@ -79,7 +84,8 @@ class SourceFile(NamedTuple):
 
     @property
     def stem(self) -> str:
-        return self.path.rpartition("/")[2].rpartition(".")[0]
+        """With accents as a keyboard types them, though macOS may store them apart from their letters."""
+        return unicodedata.normalize("NFC", self.path.rpartition("/")[2].rpartition(".")[0])
 
     def fqn(self, *names: str) -> list[str]:
         return [self.package.name, *self.path.split("/")[:-1], *names]
@@ -110,6 +116,9 @@ class Package:
             for path in walk(self.folder, start, extensions):
                 original = path if start == "." else f"{start}/{path}"
                 if original not in seen and not self._is_ignored(original):
+                    if not original.isascii() and _UNDECODED.search(original):
+                        shown = self.prefix + _UNDECODED.sub("?", original)
+                        raise CatalogError("its name isn't UTF-8: rename the file", shown)
                     seen.add(original)
                     yield SourceFile(self, original, path)
 
@@ -129,6 +138,7 @@ def find_project(given: str | None) -> Path:
     for folder in [start] if given else [start, *start.parents]:
         if (folder / PROJECT_FILE).is_file():
             return folder
+    refuse_misnamed(start / PROJECT_FILE)
     raise CatalogError(
         f"there is no {PROJECT_FILE} in {start}: run this in a dbt project, or pass --project-dir"
     )

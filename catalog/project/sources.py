@@ -15,6 +15,7 @@ from catalog.project.properties import Entry, Loaded, SourceEntry, TableEntry
 L = TypeVar("L", bound=Loaded)
 
 PERIOD_SECONDS = {"minute": 60, "hour": 3600, "day": 86_400}
+_LOAD_TIME_KEYS = ("loaded_at_field", "loaded_at_query")
 _NO_PERIOD = {"count": None, "period": None}
 _NO_THRESHOLDS: dict[str, Any] = {"warn_after": _NO_PERIOD, "error_after": _NO_PERIOD, "filter": None}
 
@@ -68,7 +69,10 @@ def _source(parser: Parser, entry: Entry[SourceEntry], group: SourceEntry, table
     own["tags"] = sorted(
         {tag for each in (group, table) for tag in as_list(each.tags) + as_list(each.config.get("tags"))}
     )
+    if own.get("freshness"):  # as dbt records it, for its `state:modified`
+        own["freshness"] = _NO_THRESHOLDS | own["freshness"]
     parser.configure(source, own)
+    source.unrendered_config = dict.fromkeys(_LOAD_TIME_KEYS) | source.unrendered_config  # as dbt records it
     config = source.config
     if config["freshness"] is not None or "freshness" not in source.unrendered_config:
         config["freshness"] = _NO_THRESHOLDS | (config["freshness"] or {})
@@ -89,7 +93,7 @@ def _load_time_settings(*levels: Loaded) -> dict[str, Any]:
     for level in levels:
         beside = {key: getattr(level, key) for key in ("freshness", "loaded_at_field", "loaded_at_query")}
         for layer in (beside, level.config):
-            ways = {key: layer.get(key, UNSET) for key in ("loaded_at_field", "loaded_at_query")}
+            ways = {key: layer.get(key, UNSET) for key in _LOAD_TIME_KEYS}
             if all(ways.values()):
                 raise CatalogError("a source takes loaded_at_field or loaded_at_query, not both")
             if any(way is not UNSET for way in ways.values()):

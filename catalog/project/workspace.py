@@ -23,6 +23,7 @@ from catalog.project.settings import (
     read_package,
     vars_for,
 )
+from catalog.redaction import scrubbing, secrets_in
 from catalog.templating.functions import base_names, custom_environment
 from catalog.templating.python import importing_from
 from catalog.warehouses import Warehouse, warehouse_class
@@ -41,6 +42,7 @@ class Workspace:
     target: Target
     warehouse: Warehouse
     names: dict[str, Any]  # what every template sees
+    secrets: list[str]  # besides the environment's
 
     @property
     def root(self) -> Package:
@@ -66,7 +68,7 @@ def target_path(root: Package, flags: Flags) -> Path:
 
 def read_root(flags: Flags, report: Report) -> Package:
     """The project's own settings, for commands that need no profile."""
-    return read_package(find_project(flags.project_dir), "", base_names(flags, report))
+    return read_package(find_project(flags.project_dir), "", base_names(flags, scrubbing(report)))
 
 
 def open_workspace(flags: Flags, report: Report) -> Workspace:
@@ -79,6 +81,9 @@ def open_workspace(flags: Flags, report: Report) -> Workspace:
         "run_started_at": datetime.now(UTC),
     }
     target = load_target(root, flags, names)
+    secrets = list(secrets_in([target.output, flags.vars, flags.args, root.settings.vars]))
+    report = scrubbing(report, secrets)
+    names |= base_names(flags, report)  # so that `log` and `print` go through it
     names["target"] = target.for_templates(target.warehouse(root))
     root = read_package(root.folder, "", names)
     packages = [root, *installed_packages(root, names)]
@@ -86,9 +91,8 @@ def open_workspace(flags: Flags, report: Report) -> Workspace:
         raise CatalogError("the project's packages aren't installed: run `catalog deps`")
     for package in packages if flags.version_check else ():
         check_dbt_version(package)
-    return Workspace(
-        flags, report, packages, target, target.warehouse(root, _custom_adapter(root, target, flags)), names
-    )
+    warehouse = target.warehouse(root, _custom_adapter(root, target, flags))
+    return Workspace(flags, report, packages, target, warehouse, names, secrets)
 
 
 def _with_project_flags(flags: Flags, root: Package) -> Flags:

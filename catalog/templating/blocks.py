@@ -30,6 +30,10 @@ def find_blocks(text: str, kinds: Collection[str], path: str) -> Iterator[Block]
     while opener := _OPENER.search(text, position):
         tag = TAG.match(text, opener.start())
         position = tag.end() if tag else opener.end()
+        if tag and opener[0] == "{#" and not tag[0].endswith("#}"):
+            raise CatalogError(
+                "this comment is never closed with #}", path, text.count("\n", 0, tag.start()) + 1
+            )
         statement = tag and _STATEMENT.fullmatch(text, tag.start(), tag.end())
         if not statement:
             continue

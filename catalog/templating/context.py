@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 
 import msgspec
 
+from catalog import limits
 from catalog.artifacts.manifest import published_node
 from catalog.artifacts.nodes import Node, Ref, Version
 from catalog.errors import CatalogError, did_you_mean
@@ -38,6 +39,7 @@ class Context(ABC):
         self.values: dict[str, Any] = {}
         self._functions: dict[int, Callable[..., Any]] = {}
         self.results: dict[str, StoredResult] = {}
+        self._depth = 0  # of macro calls
 
     def __enter__(self) -> Self:
         return self
@@ -96,10 +98,15 @@ class Context(ABC):
             return lambda *arguments, **options: self._call_built_in(macro, arguments, options)
 
         def call(*arguments: Any, **options: Any) -> Any:
+            if self._depth >= limits.MACRO_DEPTH:
+                raise CatalogError(f"macros call each other more than {limits.MACRO_DEPTH} deep")
+            self._depth += 1
             try:
                 return self._bound(macro)(*arguments, **options)
             except MacroReturn as returned:
                 return returned.value
+            finally:
+                self._depth -= 1
 
         return call
 

@@ -5,11 +5,10 @@ from typing import Any
 
 import jinja2
 from jinja2 import nodes
-from jinja2.compiler import CodeGenerator
 from jinja2.nativetypes import NativeCodeGenerator
-from jinja2.sandbox import SandboxedEnvironment
 
 from catalog.errors import CatalogError
+from catalog.templating.bounds import BoundedEnvironment, BoundedGenerator
 from catalog.templating.shapes import CONSTANTS
 
 
@@ -20,7 +19,7 @@ class AbsorbingUndefined(jinja2.ChainableUndefined):
         return self
 
 
-class _Generator(CodeGenerator):
+class _Generator(BoundedGenerator):
     def visit_Getitem(self, node: nodes.Getitem, frame: Any) -> None:
         """A shape has hundreds of constants, and Python is slow to compile Jinja's general code for each."""
         match node:
@@ -60,7 +59,7 @@ def _as_number(value: Any) -> int | float:
 
 
 def _environment(*, native: bool = False, absorbing: bool = False) -> jinja2.Environment:
-    environment = SandboxedEnvironment(
+    environment = BoundedEnvironment(
         extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
         undefined=AbsorbingUndefined if absorbing else jinja2.Undefined,
         optimized=False,

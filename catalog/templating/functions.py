@@ -21,6 +21,7 @@ from catalog.events import Event, Report
 from catalog.flags import Flags
 from catalog.redaction import SECRET_PREFIX
 from catalog.templating.rendering import MISSING, MacroReturn
+from catalog.yaml_text import load_yaml
 
 
 class Var:
@@ -104,7 +105,7 @@ _STATIC: dict[str, Any] = {
     "tojson": _or_default(
         lambda v, sort_keys=False: json.dumps(v, sort_keys=sort_keys, default=_plain), ValueError
     ),
-    "fromyaml": _or_default(yaml.safe_load, AttributeError, ValueError, yaml.YAMLError),
+    "fromyaml": _or_default(load_yaml, TypeError, CatalogError),
     "toyaml": _or_default(lambda v, sort_keys=False: yaml.safe_dump(v, sort_keys=sort_keys), yaml.YAMLError),
     "set": _or_default(set, TypeError),
     "set_strict": set,

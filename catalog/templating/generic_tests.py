@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from catalog.artifacts.nodes import TestMetadata
+from catalog.errors import CatalogError
 from catalog.templating.context import Context
 from catalog.templating.rendering import explaining_errors, render_value
 
@@ -21,8 +22,15 @@ def render_generic_test(context: Context, test: TestMetadata) -> str:
         template = f"{{{{ {value} }}}}" if _BARE_CALL.fullmatch(value) else value
         return render_value(template, context.lookup, absorbing=not context.execute)
 
-    with explaining_errors(context.scope.shown_path(context.node)):
-        return str(context.call(macro_name(test), **rendered(test.kwargs, "")))
+    path = context.scope.shown_path(context.node)
+    try:
+        with explaining_errors(None):
+            return str(context.call(macro_name(test), **rendered(test.kwargs, "")))
+    except TypeError as error:  # a built-in test was given the wrong arguments
+        cause = re.sub(r"^\w+\(\) | required positional", "", str(error))
+        raise CatalogError(f"the arguments of the test '{test.name}' don't fit it: {cause}", path) from None
+    except CatalogError as error:
+        raise error.at(path) from None
 
 
 def macro_name(test: TestMetadata) -> str:

@@ -77,14 +77,7 @@ class MacroTable:
         self.packages: dict[str, dict[str, AnyMacro]] = {package: {} for package in packages}
         self.written = list(macros)
         for macro in self.written:
-            own = self.packages[macro.record.package_name]
-            if (
-                isinstance(earlier := own.setdefault(macro.name, macro), ProjectMacro)
-                and earlier is not macro
-            ):
-                raise CatalogError(
-                    f"the macro '{macro.name}' is also defined in {earlier.location[0]}", *macro.location
-                )
+            self.packages[macro.record.package_name][macro.name] = macro
         self.packages[BUILT_IN_PACKAGE] = {
             **{
                 f"{p}__{name}": macro.implementation

@@ -2,16 +2,18 @@
 
 import functools
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import jinja2
 from jinja2.runtime import Context as JinjaContext
+from jinja2.sandbox import MAX_RANGE
 from jinja2.utils import missing
 
 from catalog.errors import CatalogError
 from catalog.redaction import scrub
+from catalog.templating.bounds import BoundedEnvironment
 from catalog.templating.environment import ENVIRONMENTS
 from catalog.templating.shapes import Shape, has_jinja, shape_of
 
@@ -35,6 +37,7 @@ class _LazyContext(JinjaContext):
     def __init__(self, environment: jinja2.Environment, lookup: Lookup, constants: list[str]) -> None:
         super().__init__(environment, environment.globals, None, {})
         self.lookup, self.constants = lookup, constants
+        self.loop_steps = 0
 
     def resolve_or_missing(self, key: str) -> Any:
         if key in self.vars:
@@ -48,7 +51,10 @@ class _LazyContext(JinjaContext):
 
 @functools.lru_cache(maxsize=16_384)
 def _compiled(source: str, native: bool) -> jinja2.Template:
-    return ENVIRONMENTS[native, False].from_string(source)
+    try:
+        return ENVIRONMENTS[native, False].from_string(source)
+    except (RecursionError, SyntaxError, MemoryError):  # Jinja's parser recurses, and Python caps its blocks
+        raise CatalogError("its Jinja nests more deeply than Python can compile") from None
 
 
 @functools.lru_cache(maxsize=16_384)
@@ -63,27 +69,34 @@ def _prepared(text: str, native: bool) -> tuple[jinja2.Template, Shape]:
 def render(text: str, lookup: Lookup, path: str | None = None, *, absorbing: bool = False) -> str:
     if not has_jinja(text):
         return text
-    return "".join(_pieces(text, lookup, path, False, absorbing))
+    written: str = _rendered(text, lookup, path, False, absorbing, BoundedEnvironment.concat)
+    return written
 
 
 def render_value(text: str, lookup: Lookup, *, absorbing: bool = False) -> Any:
     """As `render`, but a lone expression keeps its type."""
     if not has_jinja(text):
         return text
-    pieces = _pieces(text, lookup, None, True, absorbing)
-    if len(pieces) == 1 and (absorbing or not isinstance(pieces[0], jinja2.Undefined)):
-        return pieces[0]
-    return "".join(map(str, pieces))
+
+    def joined(written: Iterable[Any]) -> Any:
+        pieces = list(written)
+        if len(pieces) == 1 and (absorbing or not isinstance(pieces[0], jinja2.Undefined)):
+            return pieces[0]
+        return BoundedEnvironment.concat(map(str, pieces))
+
+    return _rendered(text, lookup, None, True, absorbing, joined)
 
 
-def _pieces(text: str, lookup: Lookup, path: str | None, native: bool, absorbing: bool) -> list[Any]:
+def _rendered(
+    text: str, lookup: Lookup, path: str | None, native: bool, absorbing: bool, join: Callable[[Any], Any]
+) -> Any:
     environment = ENVIRONMENTS[native, absorbing]
     template = shape = None
     try:
         template, shape = _prepared(text, native)
         # The compiled code takes its environment as an argument, so parsing and running share it.
         root: Any = template.root_render_func
-        return list(root(_LazyContext(environment, lookup, shape.constants), environment=environment))
+        return join(root(_LazyContext(environment, lookup, shape.constants), environment=environment))
     except MacroReturn:
         raise CatalogError("`return` can only be used inside a macro", path) from None
     except Exception as error:
@@ -98,9 +111,11 @@ class CompiledMacro:
 
     def __init__(self, source: str, defines: str, name: str, path: str, line: int) -> None:
         try:
-            self._template = ENVIRONMENTS[False, False].from_string(source)
+            self._template = _compiled.__wrapped__(source, False)  # not shared, since it is marked below
         except jinja2.TemplateSyntaxError as error:
             raise _explained(error, path, line + error.lineno - 1) from None
+        except CatalogError as error:
+            raise error.at(path, line) from None
         self._defines = defines
         self._template.root_render_func.__globals__[_ORIGIN] = (name, path, line)
 
@@ -142,7 +157,11 @@ def _explained(error: Exception, path: str | None, line: int | None) -> CatalogE
     if isinstance(error, CatalogError):
         explained = error
     elif isinstance(error, RecursionError):
-        explained = CatalogError("macros call each other without end")
+        explained = CatalogError("macros or vars call each other without end")
+    elif isinstance(error, MemoryError):
+        explained = CatalogError("this makes a value too large for the memory that there is")
+    elif isinstance(error, OverflowError) and "Range" in str(error):
+        explained = CatalogError(f"a `range` holds at most {MAX_RANGE:,} numbers, as in dbt")
     elif isinstance(error, jinja2.TemplateError):
         explained = CatalogError(error.message or type(error).__name__)
     else:

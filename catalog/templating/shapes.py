@@ -10,9 +10,12 @@ from typing import NamedTuple
 CONSTANTS = "_template_constants"
 
 STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-# A whole tag; a closing delimiter inside a string doesn't count.
+# A whole tag; a delimiter inside a string doesn't count. So that a file of tags that never close isn't read
+# once for each, a tag gives up at the next of its kind, and a comment runs to the end.
 TAG = re.compile(
-    rf"""\{{#.*?#\}}|\{{\{{(?:[^'"}}]++|{STRING}|\}}(?!\}}))*+\}}\}}|\{{%(?:[^'"%]++|{STRING}|%(?!\}}))*+%\}}""",
+    r"\{#.*?(?:#\}|\Z)"
+    rf"""|\{{\{{(?:[^'"{{}}]++|{STRING}|\}}(?!\}})|\{{(?!\{{))*+\}}\}}"""
+    rf"""|\{{%(?:[^'"%]++|{STRING}|(?<!\{{)%(?!\}}))*+%\}}""",
     re.DOTALL,
 )
 # Every string, and apart from the rest those that are a whole argument or item and have no escapes.
@@ -51,7 +54,8 @@ def shape_of(template: str) -> Shape:
         between = text[position : match.start() if match else None]
         code = _STRINGS.sub(lift_string, tag) if tag[1:2] != "#" else ""
         # Jinja reads further than TAG when a tag holds `}}` as two closing braces, or is never closed.
-        if has_jinja(between) or code.count("{") != code.count("}"):
+        is_open_comment = tag[1:2] == "#" and not tag[2:].endswith("#}")
+        if has_jinja(between + tag[:1]) or is_open_comment or code.count("{") != code.count("}"):
             return Shape(template, [], None)
         line += between.count("\n")
         between = between.lstrip() if strip_next else between

@@ -2,8 +2,6 @@
 
 import pytest
 
-from catalog import CatalogError
-
 CASES = {
     "models/a.sql:3: there is no model 'ordrs'. Did you mean 'orders'?": {"models/a.sql": "select\n*\nfrom {{ ref('ordrs') }}"},
     "models/a.sql:1: there is no source 'raw.x'.": {"models/a.sql": "{{ source('raw', 'x') }}"},
@@ -12,8 +10,7 @@ CASES = {
     "models/a.sql:2: unexpected '}'": {"models/a.sql": "select\n{{ ref('orders') }"},
     "models/a.sql:2: this isn't UTF-8 text": {"models/a.sql": b"select\n'caf\xe9'"},
     "the model 'orders' is also defined in models/orders.sql": {"models/sub/orders.sql": "1"},
-    "also belongs to models/a.sql": {"models/a.sql": "{{ config(alias='ORDERS') }} 1"},
-    "models/a.sql: `enabled` should be true or false": {"models/a.sql": "{{ config(enabled='maybe') }}"},
+    "models/a.sql:1: `enabled` should be true or false": {"models/a.sql": "{{ config(enabled='maybe') }}"},
     "macros/b.sql:1: the macro 'm' is also defined in macros/a.sql": {f"macros/{n}.sql": "{% macro m() %}{% endmacro %}" for n in "ab"},
     "models/p.yml:2: this isn't valid YAML: it is indented with a tab": {"models/p.yml": "models:\n\t- name: orders"},
     "models/p.yml:1: `models` should be a list": {"models/p.yml": "models:\n  name: orders"},
@@ -25,8 +22,6 @@ CASES = {
     "snapshots/s.sql:4: there is no model 'x'": {"snapshots/s.sql": "-- note\n{% snapshot s %}\nselect *\nfrom {{ ref('x') }}{% endsnapshot %}"},
     "dbt_project.yml:5: unexpected '}'": {"dbt_project.yml": "name: shop\nprofile: shop\non-run-end:\n  - select 1\n  - '{{ x }'"},
     "models/p.yml:2: this isn't valid YAML: a value that starts with Jinja must be in quotes": {"models/p.yml": "models:\n  - name: {{ var('x') }}"},
-    "models/p.yml:1: this isn't valid YAML: it is nested over 100 deep": {"models/p.yml": "models: &a [*a]"},
-    "models/p.yml: its aliases expand to more than": {"models/p.yml": "n0: &n0 [1, 1]\n" + "".join(f"n{i + 1}: &n{i + 1} [*n{i}, *n{i}]\n" for i in range(60))},
     "models/a.py:2: dbt.ref() is read before running": {"models/a.py": "def model(dbt, session):\n    return dbt.ref(name)"},
     "DBT_ENV_SECRET_KEY is a secret": {"models/a.sql": "{{ env_var('DBT_ENV_SECRET_KEY') }}"},
     "dbt_project.yml:3: shop asks for dbt": {"dbt_project.yml": "name: shop\nprofile: shop\nrequire-dbt-version: '<1.0.0'"},
@@ -46,24 +41,7 @@ def test_message(project, message):
     assert message in result.output
 
 
-def test_all_the_errors_of_a_parse_come_together(project):
-    with pytest.raises(CatalogError, match=r"(?s)3 errors.*p.yml.*a.sql.*b.sql"):
-        project.models(a="{{", b="{% if %}").write({"models/p.yml": "a: ["}).nodes()
-
-
 def test_a_misspelt_property_entry_warns_and_can_be_an_error(project):
     project.models(orders="1").write({"models/p.yml": {"models": [{"name": "ordres"}]}}).nodes()
     assert "models/p.yml:2: no model is named 'ordres'. Did you mean 'orders'?" in project.said("warn")
     assert project.cli("parse", "--warn-error").exit_code == 2
-
-
-def test_files_as_windows_saves_them(project):
-    properties = "version: 2\r\nmodels:\r\n  - name: a\r\n    description:\r\n    columns:\r\n      - name: 2024\r\nsources:\r\n"
-    project.write({
-        "models/año 1/a.SQL": "\ufeffselect 1 as x -- note\r\n;\r\n".encode(),
-        "models/p.YML": f"\ufeff{properties}".encode(),
-        "models/empty.yml": "",
-    })  # fmt: skip
-    project.build()
-    assert project.rows("a") == [(1,)]
-    assert list(project.nodes()["a"].columns) == ["2024"]

@@ -234,5 +234,5 @@ def test_an_error_in_a_macro_names_both_files_and_lines(project):
 
 def test_endless_recursion_is_an_error(project):
     project.write({"macros/m.sql": "{% macro m() %}{{ m() }}{% endmacro %}"})
-    with pytest.raises(CatalogError, match="without end"):
+    with pytest.raises(CatalogError, match="more than 100 deep"):
         project.models(a="{{ m() }}").nodes()

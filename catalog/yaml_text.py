@@ -1,0 +1,129 @@
+"""YAML text to values, within the limits, with errors that name the line."""
+
+import re
+from typing import Any, NamedTuple
+
+import yaml
+
+from catalog import limits
+from catalog.errors import CatalogError
+
+_TOO_DEEP = f"it is nested more than {limits.DATA_DEPTH} deep"
+_PASTED_SPACE = "it is indented with a no-break space, as text copied from a page can be; use plain spaces"
+
+
+class _Size(NamedTuple):
+    values: int
+    characters: int
+    depth: int
+
+
+# libyaml's parser, where PyYAML was built with it, is ten times faster.
+class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.warnings: list[CatalogError] = []
+        self._depth = self._values = 0
+        self._flattened: set[int] = set()
+
+    def descend_resolver(self, parent: yaml.Node, index: object) -> None:
+        """Called for each node as it is read: libyaml's recursion must stop before it overflows the C stack."""
+        self._depth += 1
+        self._values += 1
+        if self._depth > limits.DATA_DEPTH:
+            raise CatalogError(_TOO_DEEP, line=_line(parent))
+        if self._values > limits.YAML_VALUES:
+            raise CatalogError(f"it holds more than {limits.YAML_VALUES:,} values", line=_line(parent))
+
+    def ascend_resolver(self) -> None:
+        self._depth -= 1
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        """Keys are compared before `<<` adds those that the mapping may well override."""
+        if id(node) in self._flattened:
+            return
+        self._flattened.add(id(node))
+        seen: dict[str, yaml.Node] = {}
+        for key, _ in node.value:
+            if type(key) is not yaml.ScalarNode:
+                continue
+            if (first := seen.setdefault(key.value, key)) is not key and key.value != "<<":
+                twice = f"`{key.value}` is also on line {_line(first)}, and only this one counts"
+                self.warnings.append(CatalogError(f"{twice}: remove or merge one", line=_line(key)))
+            elif key.value[:1] == "\u00a0":
+                self.warnings.append(CatalogError(f"{_PASTED_SPACE}, or it is ignored", line=_line(key)))
+        if "<<" in seen or "=" in seen:  # the only keys that it changes
+            super().flatten_mapping(node)
+
+
+def load_yaml(text: str) -> Any:
+    return load_with_warnings(text)[0]
+
+
+def load_with_warnings(text: str) -> tuple[Any, list[CatalogError]]:
+    """The warnings are of slips that dbt lets pass, so that projects have them: a key given twice, for one."""
+    loader = None
+    try:
+        loader = _Loader(text)
+        root = loader.get_single_node()
+        if root and "&" in text and "*" in text:
+            _expanded_size(root, {}, 1)
+        return root and loader.construct_document(root), sorted(loader.warnings, key=lambda w: w.line or 0)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        cause = _cause(error, "".join(text.splitlines()[line - 1 : line]))
+        if conflict := re.search(r"^<{7} ", text, re.MULTILINE):
+            line, cause = text.count("\n", 0, conflict.start()) + 1, "it has the marks of a merge conflict"
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, text.find(chr(error.character))) + 1
+        cause = f"it has the control character U+{error.character:04X}"
+    except (ValueError, LookupError, AttributeError):  # 2024-13-01, or `!!int ten`
+        node = next(reversed(loader.recursive_objects), None) if loader else None
+        if node is None:
+            raise CatalogError("this isn't valid YAML: it isn't Unicode text") from None
+        line, kind = _line(node), node.tag.rpartition(":")[2]
+        cause = f"{node.value[:40]} isn't a valid {kind}; put it in quotes if it is text"
+    raise CatalogError(f"this isn't valid YAML: {cause}", line=line)
+
+
+def compose(text: str) -> yaml.Node | None:
+    """The tree, with positions, of text that has loaded."""
+    root: yaml.Node | None = _Loader(text).get_single_node()
+    return root
+
+
+def _line(node: yaml.Node) -> int:
+    return int(node.start_mark.line) + 1
+
+
+def _cause(error: yaml.MarkedYAMLError, line: str) -> str:
+    if re.match(r" *\t", line):
+        return "it is indented with a tab; use spaces"
+    if re.match(" *\u00a0", line):
+        return _PASTED_SPACE
+    if re.search(r"[:-] +\{[{%]", line):
+        return "a value that starts with Jinja must be in quotes"
+    if "mapping values" in str(error.problem):
+        return "check this line's indentation, and put a value that holds `: ` in quotes"
+    context = error.context or ""
+    if error.context_mark and error.problem_mark and error.context_mark.line != error.problem_mark.line:
+        context += f" that starts on line {error.context_mark.line + 1},"
+    return f"{context} {error.problem}".strip()
+
+
+def _expanded_size(node: yaml.Node, known: dict[int, _Size], level: int) -> _Size:
+    """Counted without expanding any alias, and refused as soon as it is too large."""
+    if type(node) is yaml.ScalarNode:
+        return _Size(1, len(node.value), 1)
+    if level <= limits.DATA_DEPTH and id(node) not in known:  # an alias inside its own anchor has no end
+        inner = [n for pair in node.value for n in pair] if type(node) is yaml.MappingNode else node.value
+        sizes = [_expanded_size(item, known, level + 1) for item in inner]
+        values, characters, depths = zip(_Size(1, 0, 0), *sizes, strict=True)
+        known[id(node)] = _Size(sum(values), sum(characters), max(depths) + 1)
+    size = known.get(id(node))
+    if size is None or level + size.depth - 1 > limits.DATA_DEPTH:
+        raise CatalogError(_TOO_DEEP, line=_line(node))
+    if size.values > limits.YAML_VALUES or size.characters > limits.YAML_CHARACTERS:
+        most = f"{limits.YAML_VALUES:,} values or {limits.YAML_CHARACTERS:,} characters"
+        raise CatalogError(f"its aliases expand to more than {most}", line=_line(node))
+    return size
