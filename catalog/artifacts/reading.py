@@ -8,11 +8,13 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect
 
+from catalog import limits
 from catalog.artifacts.catalog import Catalog
 from catalog.artifacts.history import Outcomes, merge_results
 from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.metadata import Record
 from catalog.artifacts.results import FreshnessResults, RunResults
+from catalog.artifacts.shapes import tidy
 from catalog.artifacts.unmanaged import with_unmanaged
 from catalog.artifacts.versions import FIRST_CURRENT_MANIFEST, conform, manifest_version, upgrade_manifest
 from catalog.artifacts.warehouse import WarehouseFacts
@@ -57,14 +59,18 @@ def read_manifest(path: Path) -> Manifest:
 def read(path: Path, record: type[R]) -> R | None:
     """The artifact at `path`, or None if there is no such file."""
     try:
-        return _decode(path.read_bytes(), record)
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise CatalogError(f"could not be read: {error.strerror}", str(path)) from None
+        if not path.exists():
+            return None
+        artifact = _decode(limits.read_bytes(path, limits.ARTIFACT_BYTES, str(path)), record)
+        if isinstance(artifact, Manifest):
+            tidy(artifact)
+        return artifact
     except json.JSONDecodeError as error:
         raise CatalogError(f"not valid JSON: {error.msg}", str(path), error.lineno) from None
-    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+    except RecursionError:
+        message = f"not a valid artifact: it is nested more than {limits.DATA_DEPTH} deep"
+        raise CatalogError(message, str(path)) from None
+    except (msgspec.DecodeError, ValueError) as error:
         raise CatalogError(f"not a valid artifact: {error}", str(path)) from None
 
 
@@ -76,7 +82,8 @@ def _decode(content: bytes, record: type[R]) -> R:
     document = _untyped(content)
     metadata = document.get("metadata") if isinstance(document, dict) else None
     if isinstance(metadata, dict) and _is_old(str(metadata.get("dbt_schema_version"))):
-        upgrade_manifest(document)
+        with suppress(AttributeError, TypeError):  # it has the wrong shape, and converting it says where
+            upgrade_manifest(document)
     return msgspec.convert(conform(document, inspect.type_info(record)), record)
 
 

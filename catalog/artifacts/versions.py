@@ -23,7 +23,7 @@ def conform(value: Any, type_: inspect.Type) -> Any:
         return conform(value, options[0]) if len(options) == 1 and value is not None else value
     if isinstance(type_, inspect.StructType) and isinstance(value, dict):
         # Most entries need nothing, and asking is far quicker than looking.
-        return value if _fits(value, type_.cls) else _conform_record(value, type_)
+        return value if fits(value, type_.cls) else _conform_record(value, type_)
     if isinstance(type_, inspect.DictType) and isinstance(value, dict):
         if isinstance(type_.value_type, inspect.AnyType):
             return value
@@ -42,12 +42,12 @@ def _conform_record(value: Json, type_: inspect.StructType) -> Json:
     for field, declared in zip(type_.fields, msgspec.structs.fields(type_.cls), strict=True):
         if value.get(field.name) is not None:
             item = conform(value[field.name], field.type)
-            if field.default is not None or _fits(item, declared.type):
+            if field.default is not None or fits(item, declared.type):
                 record[field.name] = item
     return record
 
 
-def _fits(value: Any, type_: Any) -> bool:
+def fits(value: Any, type_: Any) -> bool:
     try:
         msgspec.convert(value, type_)
     except msgspec.ValidationError:

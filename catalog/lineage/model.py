@@ -29,6 +29,8 @@ def trace_model(job: Job) -> Outcome:
         problem = Problem(error.message, error.line)
     except RecursionError:
         problem = Problem("the SQL is nested too deeply")
+    except MemoryError:
+        problem = Problem("the SQL is too large for the memory that there is")
     except Exception as error:
         problem = Problem(f"Catalog failed on this SQL, which is a bug: {error!r}")
     return Outcome(NodeLineage(status="unavailable", problems=[problem]))

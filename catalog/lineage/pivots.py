@@ -105,11 +105,13 @@ def _unpivot(pivot: exp.Pivot, scope: Scope) -> Table:
     context = scope.context
     labels: Sequence[exp.Expr | str]
     targets: Sequence[exp.Expr | str]
+    into = pivot.args.get("into")
+    if not (pivot.fields and pivot.expressions) if pivot.this is None else into and not into.this:
+        return Table(openings=[opaque("UNPIVOT", None, context.problem("UNPIVOT is incomplete", pivot))])
     if pivot.this is None:
         entries = pivot.fields[0].expressions
         labels, targets = _members(pivot.fields[0].this), _members(pivot.expressions[0])
     else:
-        into = pivot.args.get("into")
         entries = pivot.expressions
         labels = [into.this.this] if into else ["name"]
         targets = [t.this for target in into.expressions for t in _members(target)] if into else ["value"]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from sqlglot import exp
 
+from catalog import limits
 from catalog.errors import CatalogError
 from catalog.lineage.clauses import add_filters, add_ordering
 from catalog.lineage.ctes import define_ctes
@@ -19,7 +20,6 @@ from catalog.lineage.scope import Scope
 from catalog.lineage.set_operations import combine
 from catalog.lineage.values import Table, opaque
 
-_MAX_COLUMNS = 50_000  # stars over self-joins can double them at every CTE
 # Anything else that sqlglot hangs on a SELECT is reported, so that new syntax can't be skipped in silence.
 _UNDERSTOOD = words("""
     with_ kind expressions hint distinct into from_ operation_modifiers exclude match laterals joins connect
@@ -81,8 +81,10 @@ def _select(select: exp.Select, scope: Scope) -> Table:
     for window in scope.windows.values():  # even one that nothing uses must resolve
         for part in window.iter_expressions():
             context.evaluate(part, scope)
-    if len(output.fields) > _MAX_COLUMNS:
-        raise CatalogError(f"a query has more than {_MAX_COLUMNS} columns", line=context.text.line(select))
+    if len(output.fields) > limits.LINEAGE_COLUMNS:
+        raise CatalogError(
+            f"a query has more than {limits.LINEAGE_COLUMNS} columns", line=context.text.line(select)
+        )
     add_filters(select, output, items, scope)
     output.rows = scope.rows
     if args.get("kind") == "STRUCT":

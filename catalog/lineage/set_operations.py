@@ -57,6 +57,8 @@ def _has_clauses(node: exp.Expr) -> bool:
 
 
 def _either(values: list[Value]) -> Value:
+    if not values:  # by name, a column that only the right side of EXCEPT has
+        return Value()
     carried = values[0].carried
     return Value(same=values, carried=carried if all(v.carried == carried for v in values) else None)
 
@@ -71,7 +73,7 @@ def _by_position(
         reason = f"this has {len(columns)} columns on one side and {len(branch.fields)} on the other"
         return [context.problem(reason, operation.expression)] * len(columns)
     # A column that a star carries can't be dropped unless both sides would lose it.
-    ours = Counter(values[0].carried for _, values in columns)
+    ours = Counter(values[0].carried for _, values in columns if values)
     theirs = Counter(field.value.carried for field in branch.fields)
     context.required.update(dict.fromkeys(filter(None, (ours - theirs) + (theirs - ours))))
     return [field.value for field in branch.fields]
@@ -84,7 +86,8 @@ def _by_name(
     ours = {column[0].key: column for column in columns}
     theirs = {field.key: field for field in branch.fields}
     if listed := operation.args.get("on"):
-        keys = [key for name in listed if (key := context.key(name.this)) in ours or key in theirs]
+        named = [context.key(name.this) for name in listed if isinstance(name, exp.Column)]
+        keys = [key for key in named if key in ours or key in theirs]
     elif operation.kind == "INNER":
         keys = [key for key in ours if key in theirs]
     else:

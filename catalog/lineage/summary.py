@@ -1,6 +1,8 @@
 """Reading a resolved query's graph out as the records of `lineage.json`."""
 
+from catalog import limits
 from catalog.artifacts.lineage import ColumnLineage, ColumnRef, IndirectUse, Kind, NodeLineage, OtherUse, Step
+from catalog.errors import CatalogError
 from catalog.lineage.scope import Context
 from catalog.lineage.values import Field, Rows, Strength, Table, Use, Value
 
@@ -49,12 +51,16 @@ class _Walk:
     def __init__(self, rows: Rows | None) -> None:
         self._rows = [rows] if rows else []
         self._sources: dict[Value, dict[ColumnRef, None]] = {}
+        self._steps = 0
 
     def column(self, field: Field) -> ColumnLineage:
         if origin := field.value.origin:
             is_renamed = origin.column != field.name and origin.column.lower() != field.name.lower()
             return ColumnLineage("rename" if is_renamed else "passthrough", [origin])
         sources, steps, strength = self._trace(field.value)
+        self._steps += len(steps)
+        if self._steps > limits.LINEAGE_STEPS:
+            raise CatalogError(f"its columns take more than {limits.LINEAGE_STEPS:,} steps in all")
         kind = _KINDS.get(strength)
         if kind is None and not sources:
             kind = "constant"

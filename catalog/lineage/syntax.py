@@ -1,22 +1,26 @@
 """SQL to a tree that is faithful to what the author wrote."""
 
 import logging
+from contextlib import suppress
 
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
+from catalog import limits
 from catalog.errors import CatalogError
 from catalog.lineage.dialects import Dialect
 from catalog.lineage.repairs import repair_misread, repair_refused
 from catalog.lineage.text import Text
 from catalog.lineage.tokens import Tokens
 
-# The compiled parser recurses on the C stack, where an overflow would end the process.
-_MAX_DEPTH = 150
-# It also backtracks, for some nestings exponentially. Honest SQL needs about one node a token.
+# The parser backtracks, for some nestings exponentially. Honest SQL needs about one node a token.
 _NODES_PER_TOKEN = 200
+_SHORT = 1_500  # tokens, too few for any chain to be slow
+_STAGES = (TokenType.PIPE_GT, TokenType.PIVOT, TokenType.UNPIVOT)
+# On SQL that breaks off in the middle of a clause, sqlglot raises whatever it trips on.
+_REFUSALS = (ParseError, AssertionError, AttributeError, IndexError, TypeError, ValueError)
 _QUERIES = (exp.Query, exp.Pivot, exp.Values)
 
 # What sqlglot would warn of on the terminal becomes a problem of the node instead.
@@ -24,29 +28,54 @@ logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 
 
 def parse(sql: str, dialect: Dialect) -> tuple[exp.Expr, Text]:
+    if len(sql) > limits.LINEAGE_SQL_CHARACTERS:
+        raise CatalogError(f"the SQL is longer than {limits.LINEAGE_SQL_CHARACTERS:,} characters")
     grammar = sqlglot.Dialect.get_or_raise(dialect.name)
     try:
         tokens = Tokens(grammar.tokenize(sql), sql, grammar)
     except TokenError as error:
         line = None if error.start is None else sql.count("\n", 0, error.start) + 1
         raise CatalogError("the SQL has a string, name or comment that never ends", line=line) from None
-    repair_misread(tokens, sql, dialect.name)
+    if len(tokens.list) > _SHORT:
+        _refuse_long_chains(tokens.list)
     try:
-        return _query(tokens.list, sql, grammar)
-    except ParseError:
+        repair_misread(tokens, sql, dialect.name)
+        with suppress(*_REFUSALS):
+            return _query(tokens.list, sql, grammar)
         repair_refused(tokens)
-    try:
         return _query(tokens.list, sql, grammar)
-    except ParseError as error:
-        detail = error.errors[0] if error.errors else {}
+    except _REFUSALS as error:
+        detail = error.errors[0] if isinstance(error, ParseError) and error.errors else {}
         near = f" near `{detail['highlight'][:40]}`" if detail.get("highlight") else ""
         raise CatalogError(f"the SQL could not be parsed{near}", line=detail.get("line")) from None
 
 
+def _refuse_long_chains(tokens: list[Token]) -> None:
+    """`a[1].b[2]...`, and one pipe or pivot after another, nest without brackets, and cost their square."""
+    links, stages, before = 0, 0, None
+    outer: list[tuple[int, int]] = []
+    for token in tokens:
+        type_ = token.token_type
+        if type_ in (TokenType.L_PAREN, TokenType.L_BRACKET):
+            outer.append((links + (type_ is TokenType.L_BRACKET), stages))
+            links = stages = 0
+        elif type_ in (TokenType.R_PAREN, TokenType.R_BRACKET):
+            links, stages = outer.pop() if outer else (0, 0)
+        elif type_ is TokenType.DOT:
+            links += 1
+        elif before is not TokenType.DOT:
+            links = 0
+            stages = 0 if type_ is TokenType.FROM else stages + (type_ in _STAGES)
+        if links + stages > limits.LINEAGE_SQL_DEPTH:
+            chained = f"more than {limits.LINEAGE_SQL_DEPTH} subscripts, fields, pipes or pivots"
+            raise CatalogError(f"the SQL chains {chained}", line=token.line)
+        before = type_
+
+
 def _query(tokens: list[Token], sql: str, grammar: sqlglot.Dialect) -> tuple[exp.Expr, Text]:
     text = Text(sql, tokens)
-    if text.depth > _MAX_DEPTH:
-        raise CatalogError(f"the SQL nests more than {_MAX_DEPTH} brackets deep")
+    if text.depth > limits.LINEAGE_SQL_DEPTH:
+        raise CatalogError(f"the SQL nests more than {limits.LINEAGE_SQL_DEPTH} brackets deep")
     _mark(tokens)
     statements = grammar.parser(max_nodes=_NODES_PER_TOKEN * len(tokens) + 10_000).parse(tokens, sql)
     queries = [statement for statement in statements if isinstance(statement, _QUERIES)]

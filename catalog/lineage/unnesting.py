@@ -31,7 +31,8 @@ def unnested_struct(call: exp.Anonymous, item: exp.Expr, scope: Scope) -> Table 
     if call.name.lower() not in ("unnest", "unlist") or not call.expressions:
         return None
     dialect = scope.context.dialect
-    options = {option.this.name.lower(): option.args.get("expression") for option in call.expressions[1:]}
+    named = [option for option in call.expressions[1:] if isinstance(option.this, exp.Expr)]
+    options = {option.this.name.lower(): option.args.get("expression") for option in named}
     depth = 64 if options.get("recursive") == exp.true() else 1
     if (limit := options.get("max_depth")) and limit.is_int:
         depth = int(limit.name)
