@@ -169,8 +169,10 @@ class Project:
             located = stack.enter_context(project_or_stand_in(given)) if include_schemas else given
             stack.enter_context(self._claiming(located, reads=[PROJECT_FILES]))
             workspace = open_workspace(located, self._report)
-            if not (build or empty_catalog):  # then the database is opened before the project is parsed
-                stack.enter_context(self._claiming(located, reads=map(str, workspace.warehouse.files())))
+            # Unless it builds, it opens the database before the project is parsed.
+            files = [] if build or empty_catalog else workspace.warehouse.files()
+            site = [str(Path(site_dir).resolve())] if site_dir else []  # which other target paths may share
+            stack.enter_context(self._claiming(located, reads=map(str, files), changes=site))
             return generate(
                 workspace,
                 build=build,

@@ -131,6 +131,15 @@ def test_two_portals_at_once(project):
     assert (project.folder / "target/site/index.html").is_file()
 
 
+def test_two_target_paths_with_one_site_take_turns(project, tmp_path):
+    project.models(a=APPENDING).build()
+    first = Meanwhile(project, "docs_generate", "duckdb_columns", site_dir=tmp_path / "site")
+    second = Meanwhile(project, "docs_generate", site_dir=tmp_path / "site", target_path="other").until(
+        "Waiting for"
+    )
+    assert first.finish().success and second.finish().success
+
+
 def test_a_killed_command_holds_nothing(project, start):
     project.models(
         a=APPENDING, endless=model("select sum(range) from range(2000000000000)", materialized="table")

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from catalog.errors import WarehouseError
 from tests.guarantees import killing
 from tests.sandbox import model
 from tests.warehouses.venues import project_on
@@ -169,3 +170,23 @@ def test_a_kill_before_each_statement(request, tmp_path, venue, name):
         assert run(select=names, **(change.flags if change.next_flags is None else change.next_flags)).success
         assert contents(project, change, ["spared", *names]) == [change.states[-1]] * (len(names) + 1)
         assert project.relations() == sorted(["spared", *names])
+
+
+@pytest.mark.parametrize("venue", VENUES)
+def test_batches_built_aside_keep_their_hooks_indexes_and_retry(request, tmp_path, venue):
+    path, code = microbatch("b")
+    settings = model(
+        "{% if execute and model.batch.id == var('fail', '') %} nonsense {% endif %}",
+        pre_hook="insert into {{ this.schema }}.hooked values ('{{ this.name }}', 0)",
+        post_hook="insert into {{ this.schema }}.hooked select '{{ this.name }}', count(*) from {{ this }}",
+        indexes=[{"columns": ["id"], "unique": True}],
+    )
+    with project_on(venue, request, tmp_path) as project:
+        project.write({"seeds/hooked.csv": "name,n\nseed,9"}).build()
+        write(project, (path, f"{settings}\n{code}"), ["m"])
+        assert project.statuses("run", vars={"fail": "20200102"}, **UNTIL) == {"m": "partial success"}
+        assert project.rows("hooked") == [("m", 0), ("m", 2), ("seed", 9)]
+        assert project.api.retry(vars={"fail": ""}).success
+        assert (project.rows("m", "id, v"), project.relations()) == (days(*"bbb"), ["hooked", "m"])
+        with pytest.raises(WarehouseError, match=r"(?i)duplicate"):
+            project.sql("insert into {s}.m select * from {s}.m")
