@@ -1,6 +1,6 @@
 """A node's columns: what the warehouse, the SQL and the property files each say, joined by name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from catalog.artifacts.catalog import CatalogTable
 from catalog.artifacts.lineage import ColumnRef, NodeLineage
@@ -36,6 +36,13 @@ class Columns:
         self.entry.columns.append(column)
         return column
 
+    def fields(self) -> Iterator[tuple[Column, Column]]:
+        """Each field of a struct, such as `address.city`, with the column that holds it."""
+        for name, field in self.exact.items():
+            # A column that SQL makes under such a name is no field.
+            if "." in name and field.kind is None and (struct := self.find(name.partition(".")[0])):
+                yield field, struct
+
     def spell(self, names: Iterable[str]) -> list[str]:
         return [column.name if (column := self.find(name)) else name for name in names]
 
@@ -68,6 +75,8 @@ def gather_columns(
         column.tags = documented.tags or strings(documented.config.get("tags"))
         if meta := documented.meta or documented.config.get("meta"):
             column.meta = storable(meta)
+    for field, struct in columns.fields():
+        field.uses = struct.uses  # lineage follows whole columns, so whatever reads one may read the field
     return columns
 
 
@@ -114,6 +123,8 @@ class Linker:
                 _inherit(column, parents)
             if column.withheld:
                 column.sources = [ref for ref in column.sources if not self._is_withheld(ref.node)]
+        for field, struct in self._tables[id_].fields():
+            self._link_field(field, struct)
 
         clauses: dict[tuple[str, str, int], Clause] = {}
         for use in lineage.indirect:
@@ -132,6 +143,19 @@ class Linker:
         for node, name, role in dict.fromkeys(others):
             if node != id_ and (parent := self.column(node, name)):
                 parent.uses.append(Use(id_, role, None, (node, name) in required))
+
+    def _link_field(self, field: Column, struct: Column) -> None:
+        """It is made as its struct is. If that is a copy, it comes from the same field of the original."""
+        field.kind, field.sources, field.steps = struct.kind, struct.sources, struct.steps
+        field.withheld = struct.withheld
+        if struct.kind in _COPIES:
+            path = field.name.partition(".")[2]
+            refs = [ColumnRef(ref.node, f"{ref.column}.{path}", ref.relation) for ref in struct.sources]
+            parents = [self._tables[ref.node].find(ref.column) if ref.node else None for ref in refs]
+            if all(parents):
+                field.sources = refs
+                if not field.description or field.from_comment:
+                    _inherit(field, parents)
 
     def link_consumer(self, entry: Entry, reads: Iterable[ColumnRef]) -> None:
         for ref in reads:

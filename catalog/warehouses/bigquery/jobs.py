@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,6 +14,8 @@ from catalog.warehouses.results import Response, Result
 from catalog.warehouses.seeds import Seed
 from catalog.warehouses.statements import Config
 
+_PASSING = ("rateLimitExceeded", "jobRateLimitExceeded", "backendError", "jobBackendError", "internalError")
+_PAUSE_SECONDS = 10  # the span over which BigQuery counts changes to a table
 _STATISTICS = {
     "job_id": "job_id", "project_id": "project", "location": "location", "slot_ms": "slot_millis",
     "bytes_processed": "total_bytes_processed", "bytes_billed": "total_bytes_billed",
@@ -28,6 +31,7 @@ class Jobs:
     header: str | None = None  # what each query must begin with
     max_partition: str | None = None  # a declaration, for the queries that read it
     running: Any = None
+    stopped: threading.Event = field(default_factory=threading.Event)
 
     def call(self, method: str, *arguments: Any, **options: Any) -> Any:
         """One of the client's methods. Left alone, it would go on retrying for ten minutes."""
@@ -44,10 +48,7 @@ class Jobs:
             "job_timeout_ms": seconds and int(seconds) * 1000,
         }
         options = self.driver.QueryJobConfig(**{name: value for name, value in settings.items() if value})
-        again = self.driver.retry.DEFAULT_JOB_RETRY.with_timeout(self.profile.job_retry_deadline_seconds)
-        job_retry = again if self.profile.job_retries else None
-        job = self.call("query", sql, job_config=options, job_retry=job_retry)
-        rows = self._awaited(job, max_results=limit, job_retry=job_retry)
+        job, rows = self._persisting(sql, options, limit)
         details = {name: getattr(job, attribute) for name, attribute in _STATISTICS.items()}
         response = Response(
             job.statement_type or "OK", job.statement_type, job.num_dml_affected_rows, details
@@ -69,11 +70,25 @@ class Jobs:
         )
 
     def cancel(self) -> None:
+        self.stopped.set()
         if job := self.running:
             job.cancel(retry=None, timeout=10)
 
     def close(self) -> None:
         self.client.close()
+
+    def _persisting(self, sql: str, options: Any, limit: int | None) -> tuple[Any, Any]:
+        """A job is sent again only once it has ended, since one that is merely silent may yet write."""
+        retries = self.profile.job_retries
+        while True:
+            job = self.call("query", sql, job_config=options, job_retry=None)
+            try:
+                return job, self._awaited(job, max_results=limit, job_retry=None)
+            except Exception:
+                may_pass = (job.error_result or {}).get("reason") in _PASSING
+                if not (may_pass and retries > 0) or self.stopped.wait(_PAUSE_SECONDS):
+                    raise
+                retries -= 1
 
     def _awaited(self, job: Any, **options: Any) -> Any:
         self.running = job

@@ -166,7 +166,7 @@ class BigQueryStatements(Statements):
             values = listed if isinstance(listed, str) else ", ".join(map(str, listed))
             return self.overwrite(target, source, columns, [f"{held} in ({values})"])
         # BigQuery prunes partitions by a variable, and not by a subquery.
-        found = f"select array_agg(distinct {partitions.render()} ignore nulls) from {source}"
+        found = f"select array_agg(distinct {partitions.render()}) from {source} where {partitions.field} is not null"
         return Script(
             f"declare dbt_partitions array<{partitions.data_type}> default ({found})",
             self.overwrite(target, source, columns, [f"{held} in unnest(dbt_partitions)"]),

@@ -28,6 +28,15 @@ REFUSED = {
     r"\b(union|except|intersect)\s+select\b": "Syntax error: Expected keyword ALL or keyword DISTINCT",
 }
 
+# What the emulator gets wrong, and a spelling of the same that it gets right.
+_TIME = r"((?:(?!datetime_diff).)*?) as datetime\)"
+RESPELT = {
+    r"\bmod\(": "remainder(",  # it would lose the brackets around a sum
+    rf"datetime_diff\({_TIME}, {_TIME}, week\)": r"date_diff(\1 as date), \2 as date), week)",  # Sundays crossed
+    r"'''((?:[^'\\\n]|\\.)+)'''": r"'\1'",  # escapes count between triple quotes too
+    r"\* (\d{4,})\b(?!\.)": r"* cast(\1 as int64)",  # every integer has 64 bits
+}
+
 
 def fill_gaps():
     jobs.execute_query_job = execute
@@ -83,7 +92,7 @@ async def execute(project, job_id, sql, parameters, context, **options):
     for start, end in zip([-1, *ends], [*ends, len(sql)], strict=True):
         statement = sql[start + 1 : end].strip()
         if re.match(r"(?i)declare |create temp(orary)? function ", statement):
-            job.header += f"{statement};\n"
+            job.header += f"{statement}\n;\n"
         elif statement:
             outcome = await job.dispatch(statement)
         elif end < len(sql):
@@ -114,12 +123,8 @@ class Job:
         return await self.plain(sql)
 
     async def plain(self, sql):
-        # The emulator counts the Sundays between two dates, but whole weeks between two times.
-        sql = re.sub(
-            r"datetime_diff\(((?:(?!datetime_diff).)*?) as datetime\), ((?:(?!datetime_diff).)*?) as datetime\), week\)",
-            r"date_diff(\1 as date), \2 as date), week)",
-            sql,
-        )
+        for pattern, spelling in RESPELT.items():
+            sql = re.sub(pattern, spelling, sql)
         return await executor.execute_query_job(
             self.project, self.id, self.header + sql, None, self.context, **self.options
         )
@@ -221,7 +226,7 @@ def described(create):
     for clause in create.args["properties"].expressions if create.args.get("properties") else ():
         if isinstance(clause, exp.PartitionedByProperty):
             words = re.findall(r"-?\w+", clause.this.sql("bigquery"))
-            if words[0] == "RANGE_BUCKET":
+            if words[0] == "range_bucket":
                 limits = dict(zip(("start", "end", "interval"), words[3:], strict=True))
                 rest["rangePartitioning"] = {"field": words[1], "range": limits}
             else:

@@ -48,6 +48,7 @@ def endless_job(path, job):
 
 def with_more_routes(context, create_app=server.create_app):
     app = create_app(context)
+    context.engine.execute("create macro remainder(a, b) as (a) % (b)")
 
     @app.middleware("http")
     async def answer(request, passed_on):
@@ -63,6 +64,13 @@ def with_more_routes(context, create_app=server.create_app):
             if "end loop" in job["configuration"]["query"]["query"]:
                 ENDLESS[job["jobReference"]["jobId"]] = job | {"status": {"state": "RUNNING"}}
                 path += f"/{job['jobReference']['jobId']}"
+            if (failures := re.search(r"fails (\d) times", str(job))) and int(failures[1]) >= str(JOBS).count(
+                failures[0]
+            ):
+                busy = {"reason": "rateLimitExceeded", "message": "Exceeded rate limits"}
+                return JSONResponse(
+                    job | {"status": {"state": "DONE", "errorResult": busy, "errors": [busy]}}
+                )
         if job := next((job for id_, job in ENDLESS.items() if id_ in path), None):
             return endless_job(path, job)
         dataset = re.search(r"/projects/([^/]+)/datasets/([^/]+)/tables$", path)

@@ -137,6 +137,14 @@ def test_each_job_carries_the_profiles_limits_or_its_models(project):
     assert response["job_id"] == first["jobReference"]["jobId"]
 
 
+def test_a_job_that_met_a_rate_limit_is_sent_again_as_often_as_the_profile_says(project, monkeypatch):
+    monkeypatch.setattr("catalog.warehouses.bigquery.jobs._PAUSE_SECONDS", 0)
+    project.use_targets(dev=project.output | {"job_retries": 2})
+    assert project.sql("select 1 -- fails 2 times") == [(1,)]
+    with pytest.raises(WarehouseError, match="Exceeded rate limits"):
+        project.sql("select 1 -- fails 3 times")
+
+
 def test_a_running_job_is_cancelled(project):
     warehouse = project.warehouse()
     with warehouse.opened("write"), ThreadPoolExecutor(1) as pool:

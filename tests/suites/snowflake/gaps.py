@@ -207,7 +207,7 @@ class Cursor(FakeSnowflakeCursor):
         self.plain(f"drop {kind.replace('dynamic table', 'view')} if exists {name}")
         FACTS.pop(path(name), None)
 
-    @rule(r"alter table \S+ resume recluster")
+    @rule(rf"alter table {NAME} resume recluster")
     def resume_recluster(self):
         pass
 

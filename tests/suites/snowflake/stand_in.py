@@ -35,6 +35,8 @@ async def login(request):
     session.query_tag = data["SESSION_PARAMETERS"].get("QUERY_TAG", "")
     session.warehouse = request.query_params.get("warehouse", "").upper()
     response["data"] |= {"sessionId": id(session), "masterToken": "master"}  # or the driver never logs out
+    if data.get("AUTHENTICATOR") == "EXTERNALBROWSER":  # as an account with ALLOW_ID_TOKEN does
+        response["data"]["idToken"] = "signed-in-before"
     return JSONResponse(response)
 
 

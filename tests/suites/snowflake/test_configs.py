@@ -38,10 +38,10 @@ def grants(project, name):
             ["create or replace table a copy grants with tag (t = 'v') as ( select 1 as x )"],
         ),
         (
-            {"materialized": "table", "cluster_by": ["x", "x + 1"], "automatic_clustering": True},
+            {"materialized": "table", "cluster_by": "x", "automatic_clustering": True},
             [
-                "create or replace transient table a as ( select * from ( select 1 as x ) unsorted order by x, x + 1 )",
-                "alter table a cluster by (x, x + 1)",
+                "create or replace transient table a as ( select * from ( select 1 as x ) unsorted order by x )",
+                "alter table a cluster by (x)",
                 "alter table a resume recluster",
             ],
         ),
