@@ -81,12 +81,14 @@ class Athena(Writing):
 
     def check_name(self, node: Node) -> None:
         super().check_name(node)
-        if (node.database or "").lower() != self.credentials.database.lower() or not self.glue().is_glue:
-            raise CatalogError(
-                f"Catalog builds only in the profile's own Glue Data Catalog, which '{node.database}' isn't"
-            )
+        self._check_is_ours(self.relation_for(node))
+
+    def drop_schema(self, relation: Relation) -> None:
+        self._check_is_ours(relation)
+        super().drop_schema(relation)
 
     def create_schema(self, relation: Relation) -> None:
+        self._check_is_ours(relation)
         if self.credentials.lf_tags_database and not self.check_schema_exists(None, str(relation.schema)):
             raise CatalogError(
                 f"Catalog doesn't support the profile's lf_tags_database: create and tag {relation.schema} first"
@@ -139,7 +141,7 @@ class Athena(Writing):
 
     def _check_is_ours(self, relation: Relation) -> None:
         """DDL names no catalog, so it would act on the profile's."""
-        if self.key(relation)[0] != self.credentials.database.lower():
+        if self.key(relation)[0] != self.credentials.database.lower() or not self.glue().is_glue:
             raise CatalogError(
                 f"Catalog changes only the profile's own Glue Data Catalog, and {relation} isn't in it"
             )

@@ -113,7 +113,7 @@ class Writing(Connected):
                     raise
         # The model is run once, into a table without partitions, which is then copied a batch at a time.
         statements, config = self.statements, creation.config
-        flat = self.reserve(self.temporary(relation, "_flat"))
+        flat = self.reserve(self.temporary(relation, "__dbt_tmp_flat"))
         self.query(statements.create_table_as(flat, creation.query, config, temporary=True))
         self._create_at_once(statements.create_table_as(relation, f"select * from {flat} limit 0", config))
         result = self.query(

@@ -46,9 +46,11 @@ class Client:
 
     connection: Any
     running: Any = None
+    cancelled: bool = False
 
     def cancel(self) -> None:
         if cursor := self.running:
+            self.cancelled = True
             cursor.cancel()
 
     def close(self) -> None:
@@ -163,10 +165,10 @@ class Trino(ServerWarehouse):
 
     def send(self, handle: Client, sql: str, bindings: Sequence[Any] | None, limit: int | None) -> Result:
         with closing(handle.connection.cursor()) as cursor:
-            handle.running = cursor
+            handle.running, handle.cancelled = cursor, False
             cursor.execute(sql, bindings)
             result = self.fetched(cursor, limit)
-            if cursor.stats["state"] != "FINISHED" and limit is None:  # the driver ends quietly if cancelled
+            if handle.cancelled and cursor.stats["state"] != "FINISHED":  # the driver just stops fetching
                 raise WarehouseError("the query was cancelled")
             if verb := cursor.update_type:
                 count = result.response.rows_affected

@@ -200,3 +200,17 @@ _TYPES = st.recursive(
 @given(_TYPES)
 def test_types_survive_the_round_trip(hive):
     assert hive_type(engine_type(hive, "timestamp(6)")) == hive
+
+
+def test_another_catalog_is_read_and_never_changed(project, aws):
+    name = project.models(a="select 1 as x").output["schema"]
+    project.build()
+    aws.athena.create_data_catalog(Name=name, Type="GLUE", Parameters={"catalog-id": "123456789012"})
+    warehouse = project.warehouse()
+    view = warehouse.stored(name, name, "a", "view")
+    with warehouse.opened("write"):
+        assert [column.name for column in warehouse.get_columns_in_relation(view)] == ["x"]
+        for change in (warehouse.drop_relation, warehouse.drop_schema):
+            with pytest.raises(CatalogError, match="only the profile's own"):
+                change(view)
+    assert project.relations() == ["a"]
