@@ -195,7 +195,7 @@ def test_contracts(project):
         assert attempt("1 as id", label("null")).statuses() == {"a": "error"}
     else:
         assert "has no not_null constraints" in project.said("warn")
-    assert project.rows("a") == [(1, "x")]
+    assert project.rows("a", "id, label") == [(1, "x")]
     project.api.docs_generate()
     keys = project.artifact("warehouse.json")["relations"].get("model.shop.a", {}).get("keys", [])
     assert [key["type"] for key in keys] == ["primary_key"] * ("primary_key" in accepted)

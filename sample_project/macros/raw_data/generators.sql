@@ -14,7 +14,7 @@
 {%- endmacro %}
 
 {% macro after_opening(unit, amount) -%}
-    {{ dbt.dateadd(unit, amount, "timestamp '" ~ var('first_trading_day') ~ " 00:00:00'") }}
+    {{ dbt.dateadd(unit, amount, "timestamp '" ~ var('first_trading_day') ~ " 00:00:00.000'") }}
 {%- endmacro %}
 
 {# Orders are about six hours apart, so that 2,900 of them fill two years. #}

@@ -179,3 +179,19 @@ def test_a_python_model_gets_and_gives_sparks_frames(project):
     project.write({"seeds/s.csv": "id,v\n1,a\n2,b", "models/m.py": code}).build()
     assert held(project, "id,v") == "1,a"
     assert len(files(project, "id=1")) == 1
+
+
+def test_a_snapshot_cut_off_between_its_two_renames_keeps_its_history(project, monkeypatch):
+    config = {"unique_key": "id", "strategy": "check", "check_cols": "all"}
+    project.write(
+        {"snapshots/h.yml": {"snapshots": [{"name": "h", "relation": "ref('s')", "config": config}]}}
+    )
+    project.write({"seeds/s.csv": "id,v\n1,a"}).build()
+    with monkeypatch.context() as cut_off:
+        refusing(cut_off, "h__dbt_tmp_all` rename", "the cluster went away")
+        refusing(cut_off, "h__dbt_backup` rename", "the cluster went away")
+        assert project.write({"seeds/s.csv": "id,v\n1,b"}).statuses()["h"] == "error"
+    assert "h" not in project.relations()
+    project.build()
+    assert project.rows("h", "v, dbt_valid_to is null") == [("a", False), ("b", True)]
+    assert project.relations() == ["h", "s"]
