@@ -18,13 +18,12 @@ _SECRET_NAME = re.compile(
     r"|(?:api|access|account|private|secret)_?key)$",
     re.IGNORECASE,
 )
-# The password in an address, and in a connection string. Each starts with a literal, which is quick to find.
+# The password in an address, and in a connection string. What is searched for starts with a literal, for speed.
 _PARAMETERS = ("password", "pwd", "token", "secret", "sig", "signature", "api_key", "apikey", "accountkey")
 _IN_ADDRESS = re.compile(r"""://(?:(?:(?<=http://)|(?<=https://))|[^\s/:@'"\\]*:)([^\s/'"\\{*]+)@""")
-_IN_PARAMETER = re.compile(
-    rf"""=(?i:{"|".join(f"(?<={name}=)" for name in _PARAMETERS)})([^\s&;'"\\{{*]{{4,}})"""
-)
-_BEFORE_PARAMETER = re.compile(r"""(?:[?&;'"]|\b(?i:host|port|user|dbname|database)=\S+ +)[\w-]+\Z""")
+_AFTER_NAME = re.compile(f"=(?i:{'|'.join(f'(?<={name}=)' for name in _PARAMETERS)})")
+_BEFORE_NAME = re.compile(r"""(?:[?&;'"]|\b(?i:host|port|user|dbname|database)=\S+ +)(?=[\w-]+\Z)""")
+_IN_PARAMETER = re.compile(r"""[\w-]+=([^\s&;'"\\{*]{4,})""")
 _ORDINARY = re.compile(r"[A-Za-z_]{,8}|\d{,8}|.{,5}", re.DOTALL)
 _SHORTEST_PART = 4
 
@@ -40,10 +39,11 @@ def is_secret_name(name: str) -> bool:
 
 def credentials_in(text: str) -> Iterator[re.Match[str]]:
     """The first group of each match is a password or token, within an address or a connection string."""
-    yield from _IN_ADDRESS.finditer(text)
-    for match in _IN_PARAMETER.finditer(text):
-        if _BEFORE_PARAMETER.search(text, max(0, match.start() - 200), match.start()):
-            yield match
+    yield from _IN_ADDRESS.finditer(text) if "@" in text else ()
+    for sign in _AFTER_NAME.finditer(text):
+        before = _BEFORE_NAME.search(text, max(0, sign.start() - 200), sign.start())
+        if before and (parameter := _IN_PARAMETER.match(text, before.end())):
+            yield parameter
 
 
 def secrets_in(settings: object, name: str = "") -> Iterator[str]:
@@ -67,7 +67,8 @@ def environment_secrets() -> list[str]:
 def spellings(secrets: Iterable[str]) -> list[str]:
     """Each way that an address, JSON, SQL, Python or a warehouse writes them, the longest first."""
     found = set()
-    for secret in filter(None, map(str.strip, secrets)):
+    # A variable may hold bytes that aren't text.
+    for secret in filter(None, (each.encode(errors="replace").decode().strip() for each in secrets)):
         found |= {secret, quote(secret), quote(secret, safe=""), quote_plus(secret), unquote(secret)}
         found |= {json.dumps(secret)[1:-1], repr(secret)[1:-1], secret.replace("'", "''")}
         if is_distinctive(secret):

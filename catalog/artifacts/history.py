@@ -50,7 +50,7 @@ def _outcomes(artifact: RunResults | FreshnessResults, manifest: Manifest) -> It
                 check.unique_id,
                 Outcome(status=check.status, at=at, message=error, max_loaded_at=check.max_loaded_at),
             )
-    elif artifact.args.get("which") in _COMMANDS_THAT_RUN:
+    elif str(artifact.args.get("which")) in _COMMANDS_THAT_RUN:
         # A manifest from another invocation may describe code that was edited since.
         same_run = manifest.metadata.invocation_id == artifact.metadata.invocation_id
         for result in artifact.results:

@@ -4,6 +4,7 @@ Warehouses quote the value that they choked on, and Python names files. The whol
 terminal and in `run_results.json`.
 """
 
+import os
 import re
 from collections.abc import Iterable
 from functools import cached_property
@@ -57,7 +58,8 @@ def discreet(artifacts: Artifacts, secrets: Iterable[str] = (), project: Path | 
     # Only its seeds say where a project was, when dbt wrote the artifacts.
     projects = {s.root_path or "" for s in seeds.values() if s.package_name == manifest.metadata.project_name}
     projects |= {str(project.absolute()), str(project.resolve())} if project else set()
-    folders = {str(Path("~").expanduser()): "~"} | dict.fromkeys(projects, ".")
+    home = os.path.expanduser("~")  # noqa: PTH111  (pathlib raises for a user who has none)
+    folders = {home: "~"} | dict.fromkeys(projects, ".")
     encoded = encode(artifacts)
     concealer = Concealer(
         secret_replacements(secrets, manifest, "unique_id")

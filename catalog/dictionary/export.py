@@ -14,7 +14,7 @@ HEADER = (
 )
 _STARTS_A_FORMULA = frozenset("=+-@\t\r")
 # Where the list separator is a semicolon, a spreadsheet ignores our quotes and starts a cell after one, or a line end.
-_STARTS_ONE_ELSEWHERE = re.compile(r"[;\n](?=[=+@-]\S)")
+_STARTS_ONE_ELSEWHERE = [re.compile(rf"{start}(?=[=+@-]\S)") for start in ";\n"]  # a literal is quick
 
 
 def dictionary_csv(entries: Entries, chosen: Iterable[Entry]) -> bytes:
@@ -26,7 +26,10 @@ def dictionary_csv(entries: Entries, chosen: Iterable[Entry]) -> bytes:
         for row in column_rows(entries, entry):
             # A spreadsheet shows these as text, where it would have run them.
             writer.writerow([f"'{cell}" if cell and cell[0] in _STARTS_A_FORMULA else cell for cell in row])
-    return _STARTS_ONE_ELSEWHERE.sub(r"\g<0>'", text.getvalue()).encode("utf-8-sig")
+    content = text.getvalue()
+    for pattern in _STARTS_ONE_ELSEWHERE:
+        content = pattern.sub(r"\g<0>'", content)
+    return content.encode("utf-8-sig")
 
 
 def qualified(entries: Entries, ref: ColumnRef) -> str:

@@ -84,19 +84,21 @@ class _Update:
         if path in self._current:
             return
         self._current.add(path)
-        if path not in self._earlier:
-            _refuse_if_taken(self._folder / path)
+        if isinstance(file, KeptFile) and path in self._earlier:
+            return
+        target, is_new = self._folder / path, path not in self._earlier
+        if is_new:
+            _refuse_if_taken(target)
             # Entered before it is made, so that an interrupted run leaves nothing unaccounted for.
             self._ledger.write(f"{path}\n".encode())
             self._added.append(path)
-        elif isinstance(file, KeptFile) or _holds(self._folder / path, content):
+        elif _holds(target, content):
             return
         self._changed += 1
-        target = self._folder / path
         if (parent := path.rpartition("/")[0]) not in self._folders:
             target.parent.mkdir(parents=True, exist_ok=True)
             self._folders.add(parent)
-        if path != HOME and (path not in self._earlier or not os.path.lexists(target)):
+        if is_new and path != HOME:
             target.write_bytes(content)
             return
         staged = self._staging / str(self._changed)

@@ -64,6 +64,7 @@ def test_a_failed_builds_message(message, published):
         ("'host=db password=letmein'", "'host=db password=REDACTED'"),
         ("'https://a.example/f?sig=a1%2Bb&v=2'", "'https://a.example/f?sig=REDACTED&v=2'"),
         ("a.password=b.password and url like '%?token=%'", "a.password=b.password and url like '%?token=%'"),
+        ("'?sig=true' and paid=true", "'?sig=REDACTED' and paid=true"),
         ("'abfss://lake@account.example/a'", "'abfss://lake@account.example/a'"),
     ],
 )

@@ -10,8 +10,10 @@ import httpx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from starlette.requests import Request
 
 from catalog import CatalogError
+from catalog.portal.live import Live
 from catalog.redaction import scrub
 from tests.guarantees.folders import contents
 from tests.portal.browsing import hosted
@@ -205,6 +207,15 @@ def test_a_secret_that_is_a_word_or_a_name_breaks_nothing(project, monkeypatch):
     )  # for --defer
     assert [hop.name for hop in project.api.dictionary().trace("b.x").hops] == ["b", "a"]
     assert not any(b"schema_2024" in content for content in contents(project.folder / "target/site").values())
+
+
+def test_a_watched_page_is_told_no_secret_or_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("DBT_ENV_SECRET_A", "SECRET01")
+    monkeypatch.setenv("DBT_ENV_SECRET_B", "not text: \udcff")
+    live = Live(tmp_path, 0)
+    live.failed("/srv/FOLDER01/a.sql: SECRET01")
+    state = live.routes()[0].endpoint(Request({"type": "http", "query_string": b""}))
+    assert json.loads(state.body)["error"] == "a.sql: *****"
 
 
 def test_retry_does_not_run_with_a_secret_that_was_not_saved(project):
