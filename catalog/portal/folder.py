@@ -88,7 +88,7 @@ class _Update:
             return
         target, is_new = self._folder / path, path not in self._earlier
         if is_new:
-            _refuse_if_taken(target)
+            self._free(path)
             # Entered before it is made, so that an interrupted run leaves nothing unaccounted for.
             self._ledger.write(f"{path}\n".encode())
             self._added.append(path)
@@ -106,6 +106,21 @@ class _Update:
         self._staged.append((staged, target))
         if self._at_once:
             self._swap_in()
+
+    def _free(self, path: str) -> None:
+        """On a disk that ignores case, what is there may be our own page from before a model's renaming."""
+        target = self._folder / path
+        if not os.path.lexists(target):
+            return
+        for old in self._earlier - self._current:
+            if (
+                old.lower() == path.lower()
+                and (self._folder / old).exists()
+                and target.samefile(self._folder / old)
+            ):
+                self._earlier.remove(old)
+                target.unlink()
+        _refuse_if_taken(target)
 
     def _swap_in(self) -> None:
         for staged, target in self._staged:

@@ -166,3 +166,11 @@ def test_a_broken_override_names_its_file_and_line(tmp_path, line):
     options = DocsOptions(target_path=tmp_path, project_dir=tmp_path, settings={"templates": "."})
     with pytest.raises(CatalogError, match=r"home\.html:2: can't render index\.html"):
         make_portal(Artifacts(manifest=Manifest()), options)
+
+
+def test_a_page_renamed_only_by_case_is_replaced_on_a_disk_that_ignores_case(tmp_path):
+    write_site(tmp_path, files("index.html", "Orders.html"))
+    if not (tmp_path / "orders.html").exists():  # as such a disk has it: two names, one file
+        (tmp_path / "orders.html").hardlink_to(tmp_path / "Orders.html")
+    write_site(tmp_path, [*files("index.html"), SiteFile("orders.html", b"renamed")])
+    assert (tmp_path / "orders.html").read_bytes() == b"renamed"
