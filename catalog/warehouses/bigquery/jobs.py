@@ -53,6 +53,11 @@ class Jobs:
         response = Response(
             job.statement_type or "OK", job.statement_type, job.num_dml_affected_rows, details
         )
+        if job.statement_type not in (
+            "SELECT",
+            "SCRIPT",
+        ):  # any rows would be those of the table that it wrote
+            return Result(response)
         values = [tuple(row) for row in rows]
         return Result(response, [each.name for each in rows.schema], values, list(rows.schema))
 
@@ -68,6 +73,13 @@ class Jobs:
                 io.BytesIO(contents), table, size=len(contents), job_config=options
             )
         )
+
+    def copy(self, source: Any, target: Any, partition: str) -> None:
+        ends = [
+            f"{table.project}.{table.dataset_id}.{table.table_id}${partition}" for table in (source, target)
+        ]
+        options = self.driver.CopyJobConfig(write_disposition="WRITE_TRUNCATE")
+        self._awaited(self.call("copy_table", *ends, job_config=options))
 
     def cancel(self) -> None:
         self.stopped.set()

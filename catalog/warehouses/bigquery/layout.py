@@ -8,6 +8,8 @@ import msgspec
 from catalog.errors import CatalogError
 from catalog.warehouses.statements import Config, clauses, listed
 
+_ID_FORMATS = {"hour": "%Y%m%d%H", "day": "%Y%m%d", "month": "%Y%m", "year": "%Y"}
+
 
 class Range(msgspec.Struct):
     start: int
@@ -22,6 +24,7 @@ class Partitioning(msgspec.Struct):
     data_type: Literal["date", "timestamp", "datetime", "int64"] = "date"
     granularity: Literal["hour", "day", "month", "year"] = "day"
     range: Range | None = None
+    copy_partitions: bool = False
 
     @classmethod
     def parse(cls, setting: object) -> "Partitioning | None":
@@ -29,9 +32,8 @@ class Partitioning(msgspec.Struct):
             return None
         if not isinstance(setting, Mapping):
             raise CatalogError(f"`partition_by` is a mapping with `field` and `data_type`, not {setting!r}")
-        for key in ("time_ingestion_partitioning", "copy_partitions"):
-            if setting.get(key):
-                raise CatalogError(f"Catalog doesn't support the config `partition_by.{key}` on bigquery")
+        if setting.get(key := "time_ingestion_partitioning"):
+            raise CatalogError(f"Catalog doesn't support the config `partition_by.{key}` on bigquery")
         try:
             lowered = {k: v.lower() if isinstance(v, str) else v for k, v in setting.items() if v is not None}
             return msgspec.convert(lowered, cls, strict=False)
@@ -53,6 +55,14 @@ class Partitioning(msgspec.Struct):
         if self.data_type == "int64" and (each := self.range):
             return f"partition by range_bucket({self.field}, generate_array({each.start}, {each.end}, {each.interval}))"
         return f"partition by {self.render()}"
+
+    def id_of(self, value: Any) -> str:
+        """What follows the `$` in the name of the partition that holds a value."""
+        if self.data_type != "int64" or not (each := self.range):
+            return format(value, _ID_FORMATS[self.granularity])
+        if not each.start <= value < each.end:
+            raise CatalogError(f"`copy_partitions` can't copy {value}, which is outside the `range`")
+        return str(value - (value - each.start) % each.interval)
 
     def is_that_of(self, table: Any) -> bool:
         if self.data_type == "int64":

@@ -9,7 +9,7 @@ from catalog.artifacts.nodes import Constraint
 from catalog.errors import CatalogError
 from catalog.warehouses.bigquery.layout import layout_clauses, partitioning
 from catalog.warehouses.relation import Relation
-from catalog.warehouses.statements import DESTINATION, SOURCE, Config, Script, Statements, all_of
+from catalog.warehouses.statements import DESTINATION, SOURCE, Config, Script, Statements, all_of, listed
 
 MAX_PARTITION = "_dbt_max_partition"  # a variable that an incremental model's SQL may read
 _SCRATCH_HOURS = 12  # so that a killed run leaves nothing for long
@@ -111,7 +111,7 @@ class BigQueryStatements(Statements):
 
     def rename(self, relation: Relation, new: Relation) -> str:
         """RENAME refuses a table that was streamed to, and may let a dataset's expiry delete an old one at once."""
-        return Script(self.copy(relation, new), self.drop(relation))
+        return Script(f"create table {new} copy {relation}", self.drop(relation))
 
     def comment_on(self, relation: Relation, comment: str) -> str:
         description = self.text(comment[:_LONGEST_DESCRIPTION])
@@ -162,8 +162,7 @@ class BigQueryStatements(Statements):
         if not (partitions := partitioning(config)):
             raise CatalogError("the strategy insert_overwrite needs `partition_by`")
         held = partitions.render(DESTINATION)
-        if listed := config.get("partitions"):
-            values = listed if isinstance(listed, str) else ", ".join(map(str, listed))
+        if values := listed_partitions(config):
             return self.overwrite(target, source, columns, [f"{held} in ({values})"])
         # BigQuery prunes partitions by a variable, and not by a subquery.
         found = f"select array_agg(distinct {partitions.render()}) from {source} where {partitions.field} is not null"
@@ -171,6 +170,10 @@ class BigQueryStatements(Statements):
             f"declare dbt_partitions array<{partitions.data_type}> default ({found})",
             self.overwrite(target, source, columns, [f"{held} in unnest(dbt_partitions)"]),
         )
+
+
+def listed_partitions(config: Config) -> str:
+    return ", ".join(map(str, listed(config, "partitions")))
 
 
 def labels(config: Config) -> dict[str, str]:
@@ -187,5 +190,7 @@ def _mapping(config: Config, name: str) -> dict[str, str]:
 
 def _scratch(config: Config) -> dict[str, Any]:
     """It holds the model's rows for a while, so it is encrypted and accounted for as they are."""
-    kept = {name: config.get(name) for name in ("kms_key_name", "resource_tags")}
+    is_copied = getattr(partitioning(config), "copy_partitions", False)  # which needs the same layout
+    names = ("kms_key_name", "resource_tags", *("partition_by", "cluster_by") * is_copied)
+    kept = {name: config.get(name) for name in names}
     return kept | {"labels": labels(config), "hours_to_expiration": _SCRATCH_HOURS}

@@ -1,22 +1,17 @@
-"""The BigQuery warehouse. Single tables are read through the API, which is quick and free."""
+"""The BigQuery warehouse."""
 
 import threading
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from typing import Any, ClassVar
 
 from catalog.artifacts import nodes
 from catalog.errors import CatalogError
-from catalog.warehouses import system_views
-from catalog.warehouses.available import available
-from catalog.warehouses.bigquery import introspection
 from catalog.warehouses.bigquery.expressions import BigQueryExpressions
-from catalog.warehouses.bigquery.layout import Partitioning, has_layout
+from catalog.warehouses.bigquery.layout import Partitioning, has_layout, partitioning
 from catalog.warehouses.bigquery.names import BigQueryColumn, BigQueryRelation, nested
-from catalog.warehouses.bigquery.session import LEXER, JobSession
-from catalog.warehouses.bigquery.statements import BigQueryStatements, labels
+from catalog.warehouses.bigquery.reading import Reading
+from catalog.warehouses.bigquery.statements import BigQueryStatements, listed_partitions
 from catalog.warehouses.column import Column
-from catalog.warehouses.described import Description
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.row_changes import Replacement, RowChange
 from catalog.warehouses.seeds import Seed
@@ -25,7 +20,7 @@ from catalog.warehouses.statements import Config
 _LONGEST_COLUMN_DESCRIPTION = 1024
 
 
-class BigQuery(JobSession):
+class BigQuery(Reading):
     dispatch_prefixes = ("bigquery",)
     relation_class = BigQueryRelation
     column_class = BigQueryColumn
@@ -53,92 +48,6 @@ class BigQuery(JobSession):
     _authorizing: ClassVar[threading.Lock] = threading.Lock()
 
     statements: BigQueryStatements
-
-    # Looking around
-
-    def column_key(self, name: str) -> str:
-        return name.lower()
-
-    def _id(self, relation: Relation) -> Any:
-        """The client's name for a table or, without an identifier, its dataset."""
-        project, dataset, name = (part.strip("`") for part in self.key(relation))
-        reference = self.driver.DatasetReference(project, dataset or self.credentials.schema)
-        return reference.table(name) if name else reference
-
-    @available.parse_none
-    def get_bq_table(self, relation: Relation) -> Any:
-        return self.call("get_table", self._id(relation))
-
-    def _table(self, relation: Relation) -> Any:
-        if (table := self.get_bq_table(relation)) is None:
-            raise CatalogError(f"{relation} doesn't exist")
-        return table
-
-    @available.parse_none
-    def get_dataset_location(self, relation: Relation) -> str | None:
-        """None if the dataset doesn't exist."""
-        return getattr(self.call("get_dataset", self._id(relation.without_identifier())), "location", None)
-
-    @available
-    def parse_partition_by(self, raw_partition_by: object) -> Partitioning | None:
-        return Partitioning.parse(raw_partition_by)
-
-    def list_schemas(self, database: str | None) -> list[str]:
-        project = str(database or self.credentials.database).strip("`")
-        return [dataset.dataset_id for dataset in self.call("list_datasets", project) or ()]
-
-    def list_relations_without_caching(self, schema_relation: Relation) -> list[Relation]:
-        tables = self.call("list_tables", self._id(schema_relation.without_identifier()), page_size=10_000)
-        return [self.stored(t.project, t.dataset_id, t.table_id, t.table_type.lower()) for t in tables or ()]
-
-    def get_columns_in_relation(self, relation: Relation) -> list[Column]:
-        return list(map(BigQueryColumn.create_from_field, getattr(self.get_bq_table(relation), "schema", ())))
-
-    def get_column_schema_from_query(self, sql: str) -> list[Column]:
-        return list(
-            map(BigQueryColumn.create_from_field, self.query(self.statements.without_rows(sql)).types)
-        )
-
-    @available.parse_list
-    def get_columns_in_select_sql(self, select_sql: str) -> list[Column]:
-        return list(map(BigQueryColumn.create_from_field, self.query(select_sql, limit=0).types))
-
-    def describe_schemas(
-        self, database: str | None, schemas: Sequence[str], *, definitions: bool = False, threads: int = 1
-    ) -> Description:
-        project = database or self.credentials.database
-        datasets = [self.stored(project, schema, None) for schema in schemas]
-        if not (present := [dataset for dataset in datasets if self.call("get_dataset", self._id(dataset))]):
-            return Description([])
-        queries = [
-            query for each in present for query in introspection.queries(each, definitions=definitions)
-        ]
-        found = system_views.describe(self, project, queries, threads)
-        return Description(list(introspection.with_shards_gathered(found.tables)), found.gaps)
-
-    def last_modified(self, relation: Relation) -> datetime | None:
-        modified: datetime = self._table(relation).modified
-        return modified
-
-    def grants_on(self, relation: Relation) -> list[tuple[str, str]]:
-        bindings = self.call("get_iam_policy", self._id(relation)).bindings
-        return [(member, binding["role"]) for binding in bindings for member in sorted(binding["members"])]
-
-    def has_materialized_views(self) -> bool:
-        return True
-
-    def materialized_view_changes(self, existing: Relation, sql: str, config: Config) -> list[str]:
-        view, refreshes = self._table(existing), config.get("enable_refresh") is not False
-        minutes = view.mview_refresh_interval and view.mview_refresh_interval.total_seconds() / 60
-        is_same = {
-            "query": LEXER.words(view.mview_query) == LEXER.words(sql),
-            "partitioning or clustering": has_layout(view, config),
-            "labels": view.labels == labels(config),
-            "enable_refresh": (view.mview_enable_refresh is not False) == refreshes,
-            "refresh_interval_minutes": not refreshes
-            or (minutes or 30) == float(config.get("refresh_interval_minutes") or 30),
-        }
-        return [name for name, same in is_same.items() if not same]
 
     # Replacing
 
@@ -228,14 +137,38 @@ class BigQuery(JobSession):
         self.jobs.max_partition = self.statements.declare_max_partition(table, config)
 
     def atomically(self, change: RowChange) -> str:
-        if isinstance(change, Replacement) and not change.keys:
-            return self.statements.overwrite(change.target, change.added, change.columns, change.conditions)
-        return super().atomically(change)
+        if not isinstance(change, Replacement) or change.keys:
+            return super().atomically(change)
+        # A microbatch.
+        target, config = change.target, change.config
+        if not ((partitions := partitioning(config)) and partitions.copy_partitions):
+            return self.statements.overwrite(target, change.added, change.columns, change.conditions)
+        if partitions.granularity != config.get("batch_size"):
+            raise CatalogError("`copy_partitions` needs a `granularity` that is the model's `batch_size`")
+        return self._copy_partitions(self.temporary(target), target, partitions, change.added)
 
     def insert_overwrite(
         self, target: Relation, source: Relation, columns: Sequence[Column], config: Config
     ) -> str:
-        return self.statements.overwrite_partitions(target, source, [c.quoted for c in columns], config)
+        if not ((partitions := partitioning(config)) and partitions.copy_partitions):
+            return self.statements.overwrite_partitions(target, source, [c.quoted for c in columns], config)
+        rows: Relation | str = source
+        if values := listed_partitions(config):
+            value = self.expressions.cast("listed", partitions.data_type)
+            rows = f"(select {value} as {partitions.field} from unnest([{values}]) as listed)"
+        return self._copy_partitions(source, target, partitions, rows)
+
+    def _copy_partitions(
+        self, source: Relation, target: Relation, partitions: Partitioning, rows: Relation | str
+    ) -> str:
+        """Those that `rows` fall in, each by a job that costs nothing. It leaves no SQL to run."""
+        found = self.query(f"select distinct {partitions.render()} from {rows}").rows
+        if (None,) in found:
+            raise CatalogError(f"`copy_partitions` can't copy rows whose {partitions.field} is null")
+        for partition in sorted({partitions.id_of(value) for (value,) in found}):
+            with self.translating_errors():
+                self.jobs.copy(self._id(source), self._id(target), partition)
+        return ""
 
     def load_seed(self, relation: Relation, columns: Sequence[str], seed: Seed) -> None:
         jobs = self.jobs

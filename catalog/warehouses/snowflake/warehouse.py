@@ -83,6 +83,17 @@ class Snowflake(DriverWarehouse):
         if not self.credentials.reuse_connections:
             super().renew_connection(keep_state=keep_state)
 
+    def query_tracking_transactions(
+        self, sql: str, bindings: Sequence[Any] | None, limit: int | None
+    ) -> Result:
+        """A failed statement leaves its transaction open, and whatever DDL came next would commit half of it."""
+        try:
+            return super().query_tracking_transactions(sql, bindings, limit)
+        except WarehouseError:
+            self.connection.in_transaction = True  # a hook may have begun one
+            self.end("rollback")
+            raise
+
     def explain(self, error: Exception) -> str:
         return _QUOTED_DATA.sub(r"\1 (left out)", str(error))
 
@@ -200,7 +211,8 @@ class Snowflake(DriverWarehouse):
         tables = self.stored(database, None, None).information_schema("tables")
         if not (rows := self.query(f"select last_altered from {tables} where {where}").rows):
             raise CatalogError(f"{relation} doesn't exist, or the role can't see it")
-        return rows[0][0]  # type: ignore[no-any-return]
+        altered: datetime = rows[0][0]
+        return altered
 
     def grants_on(self, relation: Relation) -> list[tuple[str, str]]:
         rows = introspection.shown(self, f"show grants on {relation}")

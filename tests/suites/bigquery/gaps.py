@@ -71,6 +71,21 @@ def patch_schema(context, key, fields):
             )
 
 
+def copy_partition(context, *ends):
+    """A copy job with WRITE_TRUNCATE, between tables that are partitioned by time."""
+    keys = [(end["projectId"], end["datasetId"], end["tableId"].partition("$")[0]) for end in ends]
+    source, target = (FACTS[key]["rest"]["timePartitioning"] for key in keys)
+    assert source == target
+    length = {"HOUR": 10, "DAY": 8, "MONTH": 6, "YEAR": 4}[target["type"]]
+    inside = (
+        f"left(strftime({target['field']}, '%Y%m%d%H'), {length}) = '{ends[1]['tableId'].partition('$')[2]}'"
+    )
+    source, target = (quoted_table_ref(*key) for key in keys)
+    context.engine.execute(
+        f"delete from {target} where {inside}; insert into {target} from {source} where {inside}"
+    )
+
+
 def forget(context, key):
     FACTS.pop(key, None)
     if (
@@ -132,7 +147,7 @@ class Job:
     def key(self, name):
         return (self.project, *name.replace("`", "").split("."))[-3:]
 
-    @rule(rf"create or replace table ({NAME}) (?:clone|copy) ({NAME})")
+    @rule(rf"create (?:or replace )?table ({NAME}) (?:clone|copy) ({NAME})")
     async def duplicate(self, name, source):
         original = self.context.catalog.get_table(*self.key(source))
         facts = copy.deepcopy(FACTS[self.key(source)]) | {

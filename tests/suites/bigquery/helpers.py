@@ -17,7 +17,7 @@ def sent(project, pattern, **flags):
     project.build(**flags)
     place = re.compile(rf"`test-shop`\.`{project.output['schema']}`\.|^/\*.*?\*/ ")
     texts = [
-        place.sub("", " ".join(job["configuration"]["query"]["query"].split()))
+        place.sub("", " ".join(job["configuration"].get("query", {}).get("query", "copy").split()))
         for job in jobs(project)[before:]
     ]
     return [text for text in texts if re.match(pattern, text)]

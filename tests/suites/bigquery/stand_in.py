@@ -35,10 +35,28 @@ def token(form):
     )
 
 
+def failed(reason, message):
+    error = {"reason": reason, "message": message}
+    return {"state": "DONE", "errorResult": error, "errors": [error]}
+
+
+def imitated_status(context, job):
+    """For the jobs that the emulator isn't given."""
+    if copying := job["configuration"].get("copy"):
+        gaps.copy_partition(context, copying["sourceTables"][0], copying["destinationTable"])
+        return {"state": "DONE"}
+    sql = job["configuration"]["query"]["query"]
+    if "end loop" in sql:
+        ENDLESS[job["jobReference"]["jobId"]] = job | {"status": {"state": "RUNNING"}}
+        return {"state": "RUNNING"}
+    if (failures := re.search(r"fails (\d) times", sql)) and str(JOBS).count(failures[0]) <= int(failures[1]):
+        return failed("rateLimitExceeded", "Exceeded rate limits")
+    return None
+
+
 def endless_job(path, job):
     if path.endswith("/cancel"):
-        stopped = {"reason": "stopped", "message": "Job execution was cancelled: User requested cancellation"}
-        job["status"] = {"state": "DONE", "errorResult": stopped, "errors": [stopped]}
+        job["status"] = failed("stopped", "Job execution was cancelled: User requested cancellation")
         return JSONResponse({"job": job})
     is_done = job["status"]["state"] == "DONE"
     return JSONResponse(
@@ -59,18 +77,9 @@ def with_more_routes(context, create_app=server.create_app):
         if path == "/sent":
             return JSONResponse(JOBS)
         if path.endswith("/jobs") and request.method == "POST" and "/upload/" not in path:
-            job = json.loads(body)
-            JOBS.append(job | {"headers": dict(request.headers)})
-            if "end loop" in job["configuration"]["query"]["query"]:
-                ENDLESS[job["jobReference"]["jobId"]] = job | {"status": {"state": "RUNNING"}}
-                path += f"/{job['jobReference']['jobId']}"
-            if (failures := re.search(r"fails (\d) times", str(job))) and int(failures[1]) >= str(JOBS).count(
-                failures[0]
-            ):
-                busy = {"reason": "rateLimitExceeded", "message": "Exceeded rate limits"}
-                return JSONResponse(
-                    job | {"status": {"state": "DONE", "errorResult": busy, "errors": [busy]}}
-                )
+            JOBS.append(json.loads(body) | {"headers": dict(request.headers)})
+            if status := imitated_status(context, JOBS[-1]):
+                return JSONResponse(JOBS[-1] | {"status": status})
         if job := next((job for id_, job in ENDLESS.items() if id_ in path), None):
             return endless_job(path, job)
         dataset = re.search(r"/projects/([^/]+)/datasets/([^/]+)/tables$", path)

@@ -1,6 +1,7 @@
 """dbt-bigquery's configs: layouts, options, and the strategies that work by partition."""
 
 import hashlib
+from datetime import datetime
 
 import pytest
 
@@ -89,10 +90,53 @@ def add(project, rows, sql="select * from {{ ref('s') }}", **config):
     ],
     ids=["dynamic", "static", "monthly"],
 )
-def test_insert_overwrite_replaces_whole_partitions(project, config, expected):
+@pytest.mark.parametrize("copied", [False, True], ids=["merged", "copied"])
+def test_insert_overwrite_replaces_whole_partitions(project, config, expected, copied):
+    config = config | {"partition_by": config.get("partition_by", BY_DAY) | {"copy_partitions": copied}}
     for rows in ("1,a 2,b 2,c 3,d", "2,x 4,y"):
-        held, _ = add(project, rows, incremental_strategy="insert_overwrite", **config)
-    assert (held, project.relations()) == (expected, ["m", "s"])
+        held, merges = add(project, rows, incremental_strategy="insert_overwrite", **config)
+    if copied and "partitions" in config:  # nothing outside those partitions is copied, as in dbt
+        expected = expected.removesuffix(" 4,y")
+    assert (held, project.relations(), len(merges)) == (expected, ["m", "s"], not copied)
+
+
+def test_a_microbatch_may_copy_its_partition(project):
+    config = {
+        "incremental_strategy": "microbatch",
+        "event_time": "day",
+        "batch_size": "day",
+        "begin": "2024-01-01",
+    }
+    project.configure(seeds={"+event_time": "day"}).models(
+        m=model(
+            "select * from {{ ref('s') }}",
+            materialized="incremental",
+            partition_by=BY_DAY | {"copy_partitions": True},
+            **config,
+        )
+    )
+    for value, first_day in (("old", 1), ("new", 2)):
+        project.write({"seeds/s.csv": f"day,v\n2024-01-01,{value}\n2024-01-02,{value}"})
+        period = {"event_time_start": datetime(2024, 1, first_day), "event_time_end": datetime(2024, 1, 3)}
+        assert sent(project, "merge|copy", **period) == ["copy"]
+    assert project.rows("m", "v") == [("new",), ("old",)]
+
+
+def test_a_number_belongs_to_the_partition_that_its_range_starts(project):
+    partitions = project.warehouse().parse_partition_by(BY_NUMBER)
+    assert [partitions.id_of(number) for number in (0, 19, 20)] == ["0", "10", "20"]
+
+
+def test_project_and_dataset_stand_for_database_and_schema(project):
+    place = {"project": "other", "dataset": "raw"}
+    snapshot = {"unique_key": "id", "strategy": "check", "check_cols": "all", "target_dataset": "kept"}
+    project.models(a=model("select 1 as id", **place)).write({
+        "models/s.yml": {"sources": [{"name": "s", "tables": [{"name": "t"}], **place}]},
+        "snapshots/h.yml": {"snapshots": [{"name": "h", "relation": "ref('a')", "config": snapshot}]},
+    })  # fmt: skip
+    assert [project.nodes()[name].relation_name for name in "ath"] == [
+        f"`other`.`{project.output['schema']}_raw`.`a`", "`other`.`raw`.`t`", "`test-shop`.`kept`.`h`",
+    ]  # fmt: skip
 
 
 def test_a_model_can_read_the_latest_partition(project):
@@ -134,6 +178,15 @@ def test_a_materialized_view_is_refreshed_until_its_options_change(project):
     assert build(enable_refresh=False) == [
         "create or replace materialized view `a` options (enable_refresh = False)"
     ]
+
+
+def test_a_seeds_text_stays_text_and_its_types_may_have_a_load_jobs_names(project):
+    texts = ["\\", "\\'); drop table s; --", 'a,""b""', "two\nlines"]
+    project.configure(seeds={"+column_types": {"n": "float"}})
+    project.write({"seeds/s.csv": "note,n\n" + "\n".join(f'"{text}",1' for text in texts)})
+    (create,) = sent(project, "create or replace table .* \\(")
+    assert create.endswith("(`note` string, `n` FLOAT64)")
+    assert {text for text, _ in project.rows("s")} == {text.replace('""', '"') for text in texts}
 
 
 def test_a_view_is_authorized_once(project):

@@ -138,6 +138,7 @@ class Cursor(FakeSnowflakeCursor):
 
     @rule(rf"alter session (?:set query_tag = ({TEXT})|unset query_tag)")
     def set_query_tag(self, tag):
+        self._duck_conn.commit()  # as DDL does
         self._conn.query_tag = value(tag) if tag else ""
 
     @rule(r"show parameters like 'query_tag' in session")

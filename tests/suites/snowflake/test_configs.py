@@ -115,6 +115,14 @@ def test_a_dynamic_table_is_left_alone_until_its_model_changes(project):
         build("select 2 as x", target_lag="downstream", on_configuration_change="fail")
 
 
+def test_half_a_transaction_is_undone_before_the_session_is_used_again(project):
+    hook = "begin; delete from {{ this }}; select no_such; commit"
+    config = {"materialized": "incremental", "query_tag": "mine"}
+    project.models(a=model("select 1 as x", **config)).build()
+    assert project.models(a=model("select 2 as x", pre_hook=hook, **config)).failure()
+    assert project.rows("a") == [(1,)]
+
+
 def test_insert_overwrite_replaces_every_row(project):
     for number in (1, 2):
         config = {"materialized": "incremental", "incremental_strategy": "insert_overwrite"}
