@@ -5,6 +5,11 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, ClassVar, Self
 
 EPHEMERAL_PREFIX = "__dbt__cte__"
+# BigQuery's projects may use its own words.
+_PARTS = {part: part for part in ("database", "schema", "identifier")} | {
+    "project": "database",
+    "dataset": "schema",
+}
 
 
 @dataclass(frozen=True)
@@ -18,7 +23,7 @@ class Policy:
     def updated(self, changes: "Mapping[str, bool | None] | Policy | None") -> "Policy":
         if isinstance(changes, Policy):
             return changes
-        known = {k: v for k, v in (changes or {}).items() if v is not None and k in self.__dataclass_fields__}
+        known = {_PARTS[k]: v for k, v in (changes or {}).items() if v is not None and k in _PARTS}
         return replace(self, **known) if known else self
 
     def get_part(self, part: str) -> bool:

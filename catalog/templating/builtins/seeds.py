@@ -21,7 +21,8 @@ def _names(context: Context, names: Iterable[str]) -> list[str]:
 def create_csv_table(context: Context, model: object, agate_table: Any) -> str:
     seed: Seed = context.values[SEED]
     warehouse, config = context.warehouse, context.node.config
-    declared = {name.lower(): kind for name, kind in config.get("column_types", {}).items()}
+    translate = warehouse.column_class.translate_type
+    declared = {name.lower(): translate(kind) for name, kind in config.get("column_types", {}).items()}
     definitions = [
         f"{name} {declared.get(column.name.lower()) or warehouse.seed_type(column)}"
         for name, column in zip(_names(context, (c.name for c in seed.columns)), seed.columns, strict=True)
