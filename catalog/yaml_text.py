@@ -9,7 +9,12 @@ from catalog import limits
 from catalog.errors import CatalogError
 
 _TOO_DEEP = f"it is nested more than {limits.DATA_DEPTH} deep"
-_PASTED_SPACE = "it is indented with a no-break space, as text copied from a page can be; use plain spaces"
+_PASTED_SPACE = "it is laid out with a no-break space, as text copied from a page can be; use plain spaces"
+# The parser only stumbles some lines after these.
+_EARLIER_SLIPS = {
+    r"(?m)^ *(?:-|(?:- )?\w+:)?\u00a0": _PASTED_SPACE,
+    r"(?m)^<{7} ": "it has the marks of a merge conflict",
+}
 
 
 class _Size(NamedTuple):
@@ -72,8 +77,9 @@ def load_with_warnings(text: str) -> tuple[Any, list[CatalogError]]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         cause = _cause(error, "".join(text.splitlines()[line - 1 : line]))
-        if conflict := re.search(r"^<{7} ", text, re.MULTILINE):
-            line, cause = text.count("\n", 0, conflict.start()) + 1, "it has the marks of a merge conflict"
+        for pattern, slip in _EARLIER_SLIPS.items():
+            if (found := re.search(pattern, text)) and (at := text.count("\n", 0, found.start()) + 1) <= line:
+                line, cause = at, slip
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, text.find(chr(error.character))) + 1
         cause = f"it has the control character U+{error.character:04X}"
@@ -99,10 +105,10 @@ def _line(node: yaml.Node) -> int:
 def _cause(error: yaml.MarkedYAMLError, line: str) -> str:
     if re.match(r" *\t", line):
         return "it is indented with a tab; use spaces"
-    if re.match(" *\u00a0", line):
-        return _PASTED_SPACE
     if re.search(r"[:-] +\{[{%]", line):
         return "a value that starts with Jinja must be in quotes"
+    if "nesting depth" in str(error.problem):  # a newer libyaml gets there first
+        return _TOO_DEEP
     if "mapping values" in str(error.problem):
         return "check this line's indentation, and put a value that holds `: ` in quotes"
     context = error.context or ""

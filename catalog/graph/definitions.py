@@ -1,13 +1,14 @@
 """The selectors that `selectors.yml` defines."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct, ValidationError, convert
 
 from catalog import limits
 from catalog.errors import CatalogError, did_you_mean
 from catalog.graph.criteria import Combination, Criterion, Spec, check_terms, count_terms, hops, union_of
+from catalog.graph.methods import check_method
 
 
 class _Definition(Struct):
@@ -23,7 +24,7 @@ class _Definition(Struct):
     childrens_parents: Any = False
     parents_depth: int | None = None
     children_depth: int | None = None
-    indirect_selection: str | None = None
+    indirect_selection: Literal["eager", "cautious", "buildable", "empty"] | None = None
 
 
 def named(name: str, selectors: Mapping[str, Any]) -> Spec:
@@ -66,6 +67,8 @@ class _Expansion:
             spec: Spec = Combination("union" if "union" in written else "intersection", parts)
         else:
             method, value = (part.method, part.value) if part.method else next(iter(written.items()))
+            if method != "selector":
+                check_method(str(method).partition(".")[0])
             reach = hops(part.parents, part.parents_depth), hops(part.children, part.children_depth)
             spec = (
                 self.named(str(value), within, depth + 1)

@@ -22,6 +22,7 @@ _METHODS = (
 
 def matcher(method: str, value: str, manifest: Manifest, state: State | None) -> Matcher:
     method, *keys = method.split(".")
+    check_method(method)
     if method in _BY_NAME:
         return lambda node: node.resource_type == method and _ends_with([node.package_name, node.name], value)
     match method:
@@ -56,11 +57,14 @@ def matcher(method: str, value: str, manifest: Manifest, state: State | None) ->
         case "version":
             _require("version", value, ("latest", "prerelease", "old", "none"))
             return lambda node: isinstance(node, Node) and _version_age(node) == value
-        case "state" | "result" | "source_status":
-            if state is None:
-                raise CatalogError(f"`{method}:` compares with earlier artifacts: name them with --state")
-            return _state_matcher(method, value, manifest, state)
-    raise CatalogError(f"'{method}' is not a selector method.{did_you_mean(method, _METHODS)}")
+    if state is None:
+        raise CatalogError(f"`{method}:` compares with earlier artifacts: name them with --state")
+    return _state_matcher(method, value, manifest, state)
+
+
+def check_method(method: str) -> None:
+    if method not in _METHODS:
+        raise CatalogError(f"'{method}' is not a selector method.{did_you_mean(method, _METHODS)}")
 
 
 def _state_matcher(method: str, value: str, manifest: Manifest, state: State) -> Matcher:

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlglot import exp
 
+from catalog.errors import CatalogError
 from catalog.lineage import calls
 from catalog.lineage.names import by_position, descend, find_source, path_of, resolve, row_of, search
 from catalog.lineage.nested import ELEMENT, converted, part
@@ -17,6 +18,8 @@ from catalog.lineage.values import Strength, Table, Value
 def evaluate(node: exp.Expr, scope: Scope) -> Value:
     if handler := _HANDLERS.get(type(node)):
         return handler(node, scope)
+    if not isinstance(node, exp.Expr):  # sqlglot lets `f(, a)` through, with a hole
+        raise CatalogError("the SQL could not be parsed: an expression is missing")
     if isinstance(node, exp.AggFunc):
         return calls.aggregate(lambda: Value(_operands(node, scope)), scope)
     return Value(_operands(node, scope))

@@ -83,7 +83,7 @@ def _select(select: exp.Select, scope: Scope) -> Table:
             context.evaluate(part, scope)
     if len(output.fields) > limits.LINEAGE_COLUMNS:
         raise CatalogError(
-            f"a query has more than {limits.LINEAGE_COLUMNS} columns", line=context.text.line(select)
+            f"a query has more than {limits.LINEAGE_COLUMNS:,} columns", line=context.text.line(select)
         )
     add_filters(select, output, items, scope)
     output.rows = scope.rows

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from sqlglot import exp
 
+from catalog.errors import CatalogError
 from catalog.lineage import functions
 from catalog.lineage.calls import arguments
 from catalog.lineage.expressions import evaluate
@@ -78,6 +79,8 @@ def _unwrapped(node: exp.Expr) -> tuple[exp.Expr, list[exp.Expr]]:
     keys = []
     if isinstance(node, exp.Window):
         node, keys = node.this, [key for key in node.iter_expressions() if key is not node.this]
+    if isinstance(node, exp.Dot) and not node.expression:
+        raise CatalogError("the SQL could not be parsed: no name follows a `.`")
     return node.expression if isinstance(node, exp.Dot) else node, keys
 
 

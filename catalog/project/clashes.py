@@ -12,7 +12,7 @@ def clashes(parser: Parser) -> Iterator[tuple[Node, CatalogError]]:
     warehouse, path_of = parser.scope.warehouse, parser.scope.shown_path
     names: dict[object, Node] = {}
     relations: dict[object, Node] = {}
-    # A test that stores its failures drops whatever has that name. Two tests may share one, as in dbt.
+    # A test that stores its failures drops whatever has that name. Two tests may share one: no data is at stake.
     for node in sorted(parser.manifest.nodes.values(), key=lambda node: not node.is_refable):
         if not (node.is_refable or (node.resource_type == "test" and node.relation_name)):
             continue

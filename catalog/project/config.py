@@ -7,7 +7,7 @@ from typing import Any
 
 from catalog.errors import CatalogError
 from catalog.project.config_checks import BadSetting, check
-from catalog.project.files import Keys
+from catalog.project.faults import Keys
 from catalog.project.settings import Package
 
 Config = dict[str, Any]
@@ -64,7 +64,14 @@ _SECTIONS = {
 }
 _ADDED_UP = frozenset({"tags", "pre-hook", "post-hook", "packages"})
 _MERGED = frozenset({"meta", "quoting", "column_types", "docs", "contract", "snapshot_meta_column_names"})
-_SPELLINGS = {"pre_hook": "pre-hook", "post_hook": "post-hook", "project": "database", "dataset": "schema"}
+_SPELLINGS = {
+    "pre_hook": "pre-hook",
+    "post_hook": "post-hook",
+    "project": "database",
+    "dataset": "schema",
+    "target_project": "target_database",
+    "target_dataset": "target_schema",
+}
 
 
 class ConfigLayers:
@@ -79,7 +86,7 @@ class ConfigLayers:
         settings = {_key(key): value for layer in written for key, value in layer.items()}
         try:
             config = merge(_DEFAULTS[kind], self._around(package, "rendered", kind, fqn, own))
-            check(config, [key for key in settings if key in _DEFAULTS[kind]])
+            check(config, settings, _DEFAULTS[kind])
         except BadSetting as error:
             raise self.located(error, package, kind, fqn) from None
         if kind == "test":
@@ -106,7 +113,7 @@ class ConfigLayers:
 
 def _is_the_cause(kind: str, key: str, value: Any, error: BadSetting) -> bool:
     try:
-        check(merge(_DEFAULTS[kind], [{key: value}]), [error.key])
+        check(merge(_DEFAULTS[kind], [{key: value}]), [error.key], _DEFAULTS[kind])
     except BadSetting:
         return True
     return any(error.value in (item, isinstance(item, dict) and item.get("sql")) for item in as_list(value))
@@ -150,7 +157,7 @@ def merge(base: Config, layers: Iterable[Mapping[str, Any]]) -> Config:
 
 
 def as_list(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
+    return list(value) if isinstance(value, list | tuple | set) else [] if value is None else [value]
 
 
 def _updated(known: Config, changes: Config) -> Config:

@@ -15,8 +15,6 @@ from catalog.errors import CatalogError, ProjectErrors
 from catalog.project.faults import Keys, explained, faults
 from catalog.yaml_text import compose, load_with_warnings
 
-__all__ = ["Keys", "YamlFile", "read_text", "refuse_misnamed", "walk"]
-
 T = TypeVar("T")
 
 
@@ -61,7 +59,7 @@ class YamlFile:
     def read(cls, path: str | Path, shown: str) -> "YamlFile":
         return cls(shown, read_text(path, shown))
 
-    def load(self, warn: Callable[[CatalogError], object] = str) -> dict[str, Any]:
+    def load(self, warn: Callable[[CatalogError], object] = lambda _: None) -> dict[str, Any]:
         try:
             content, warnings = load_with_warnings(self.text.rstrip())
         except CatalogError as error:

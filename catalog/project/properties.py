@@ -18,7 +18,8 @@ from catalog.artifacts.nodes import (
     Version,
 )
 from catalog.errors import CatalogError
-from catalog.project.files import Keys, YamlFile
+from catalog.project.faults import Keys
+from catalog.project.files import YamlFile
 from catalog.project.settings import HOOK_KEYS, SourceFile
 
 E = TypeVar("E")
@@ -115,6 +116,12 @@ class SourceEntry(Loaded, kw_only=True):
     loader: str = ""
     tables: list[TableEntry] = []
     overrides: str | None = None
+    # BigQuery's words for the first two
+    project: str | None = None
+    dataset: str | None = None
+
+    def __post_init__(self) -> None:
+        self.database, self.schema = self.database or self.project, self.schema or self.dataset
 
 
 class MacroEntry(Described, kw_only=True):
@@ -169,7 +176,9 @@ _SEMANTIC_SECTIONS = ("metrics", "saved_queries")
 # The user's own data, in which no key means anything to us.
 _OPAQUE = frozenset({"meta", "config", "rows", "overrides", "freshness", "external"})
 _MAY_BE_NULL = frozenset({"freshness", "loaded_at_field", "loaded_at_query"})
-_TEXT = frozenset({"name", "description", "identifier", "schema", "database", "label", "expr", "expression"})
+_TEXT = frozenset({
+    "name", "description", "identifier", "schema", "database", "project", "dataset", "label", "expr", "expression",
+})  # fmt: skip
 
 
 def _trimmed(value: Any) -> Any:

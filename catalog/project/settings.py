@@ -13,7 +13,8 @@ import msgspec
 
 from catalog.artifacts.metadata import DBT_VERSION
 from catalog.errors import CatalogError
-from catalog.project.files import Keys, YamlFile, read_text, refuse_misnamed, walk
+from catalog.project.faults import Keys
+from catalog.project.files import YamlFile, read_text, refuse_misnamed, walk
 from catalog.project.versions import satisfies
 from catalog.templating.rendering import MISSING, render_value
 

@@ -14,9 +14,9 @@ sources:
     meta: {a: 1}
     quoting: {identifier: true}
     freshness: {warn_after: {count: 1, period: day}, filter: 'true'}
-    config: {loaded_at_field: at, tags: [b], meta: {b: 1}, freshness: {error_after: {count: 2, period: day}}}
+    config: {loaded_at_field: '"at"', tags: [b], meta: {b: 1}, freshness: {error_after: {count: 2, period: day}}}
     tables:
-      - {name: t, identifier: people, external: {location: x}, config: {tags: [c], meta: {c: 1}, event_time: at},
+      - {name: t, identifier: t, external: {location: x}, config: {tags: [c], meta: {c: 1}, event_time: at},
          columns: [{name: id, tests: [unique], config: {tags: [d]}}]}
 seeds: [{name: people, config: {column_types: {id: int}, delimiter: ',', quote_columns: true}}]
 snapshots:
@@ -91,7 +91,7 @@ vars: {a: 1, shop: {b: 2}, dbt_custom_adapter: null}
 flags: {fail_fast: false, indirect_selection: eager}
 quoting: {identifier: true}
 dispatch: [{macro_namespace: dbt, search_order: [shop, dbt]}]
-on-run-end: [select 1]
+on-run-start: ['create table if not exists main.t as select 1 as id, now() as "at"']
 query-comment: {comment: hello, append: true}
 models: {+tags: [a], shop: {+materialized: view, +meta: {a: 1}, +pre-hook: select 1, +grants: {select: [a]}}}
 seeds: {+quote_columns: true}
@@ -111,10 +111,11 @@ selectors:
 """)
 DOCUMENTS = {"models/p.yml": PROPERTIES, "dbt_project.yml": SETTINGS, "selectors.yml": SELECTORS}
 FILES = DOCUMENTS | {
-    "models/orders.sql": "select id from {{ ref('people') }} where id in (select id from {{ source('raw', 't') }})",
-    "models/kinds.sql": "select 1 as kind",
+    "models/orders.sql": "select id from {{ ref('people') }}",
+    "models/kinds.sql": "select 1 as kind -- {{ source('raw', 't') }}",
     "seeds/people.csv": "id\n1\n",
     "macros/m.sql": "{% macro m(a) %}{% endmacro %}",
+    "macros/t.sql": "{% test unique_combination_of_columns(model) %}select {{ kwargs | length }} limit 0{% endtest %}",
 }
 WRONG_JSON = [None, True, 7, -1, 1.5, 10**30, "", "x", "a\0/..", [], ["x"], [7], [None], [["x"]], [{"x": 1}], {}, {"x": "y"}, {"x": {"y": [None]}}, {"name": ["x"]}]  # fmt: skip
 WRONG_YAML = [*WRONG_JSON, date(2024, 1, 1), float("nan"), b"\xff", {"x"}, {1: 2, "a": 3}, {True: 1}, {"x": {None: 1}}, "{{ x(", "{{ x }}", "{{ [log] }}"]  # fmt: skip

@@ -102,7 +102,7 @@ def test_a_key_given_twice_warns_with_both_lines_and_the_last_counts(project):
 
 def test_indentation_pasted_from_a_page_warns(project):
     project.write({"models/p.yml": "models:\n\u00a0\u00a0- name: a".encode()}).nodes()
-    assert "models/p.yml:2: it is indented with a no-break space" in project.said("warn")
+    assert "models/p.yml:2: it is laid out with a no-break space" in project.said("warn")
 
 
 def test_all_the_errors_of_a_parse_come_together(project):
@@ -161,6 +161,10 @@ def test_all_the_errors_of_a_parse_come_together(project):
         ({"models/p.yml": "models:\n- name: a\n  tests:\n  - relationships: {field: x, too: y}"}, "models/p.yml:4: the arguments of the test 'relationships' don't fit it"),
         ({"models/p.yml": "models:\n- name: a\n  config:\n    post-hook: '{{ x'"}, "models/p.yml:4: in this hook, unexpected end of template"),
         ({"dbt_project.yml": "name: shop\nprofile: shop\nmodels:\n  +pre_hook: ['{{ x']"}, "dbt_project.yml:4: in this hook"),
+        ({"models/p.yml": "version:\u00a02\nmodels: []".encode()}, "models/p.yml:1: this isn't valid YAML: it is laid out with a no-break space"),
+        ({"selectors.yml": "selectors:\n- name: s\n  definition: {tga: a}"}, "selectors.yml:2: 'tga' is not a selector method. Did you mean 'tag'?"),
+        ({"models/a.sql": "{{ config(merge_update_columns=true) }}"}, "models/a.sql:1: under `merge_update_columns`, expected text or a list"),
+        ({"models/a.sql": "{{ config(incremental_strategy='microbatch',\nlookback='a day') }}"}, "models/a.sql:2: under `lookback`, expected a whole number"),
         ({"selectors.yaml": "selectors: []"}, "selectors.yaml: rename it selectors.yml"),
         ({"dbt_project.yml": None, "dbt_project.yaml": "name: shop"}, "dbt_project.yaml: rename it dbt_project.yml"),
         ({"dbt_project.yml": 'name: shop\nprofile: shop\ntarget-path: "a\\0"'}, "dbt_project.yml:3: under `target-path`"),
@@ -171,6 +175,11 @@ def test_all_the_errors_of_a_parse_come_together(project):
 def test_message(project, files, message):
     (line,) = errors(project.models(a="select 1").write(files))
     assert message in line
+
+
+def test_a_key_that_is_the_projects_own_may_hold_anything(project):
+    project.models(a="{{ config(limit='none', where=[1], batch_size=5000, lookback='a day') }} select 1")
+    assert project.nodes()["a"].config["batch_size"] == 5000
 
 
 def test_a_link_back_to_a_folder_above_is_not_followed(project):
