@@ -124,10 +124,10 @@ class Runner:
 
 def _rows(pages: Iterator[Any], columns: list[Any], skipped: int) -> Iterator[tuple[Any, ...]]:
     for row in itertools.islice((row for page in pages for row in page["ResultSet"]["Rows"]), skipped, None):
-        cells = itertools.chain(row["Data"], itertools.repeat({}))  # DESCRIBE gives fewer than it has columns
-        yield tuple(
-            _value(cell.get("VarCharValue"), c["Type"]) for c, cell in zip(columns, cells, strict=False)
-        )
+        texts = [cell.get("VarCharValue") for cell in row["Data"]] + [None] * len(
+            columns
+        )  # DESCRIBE gives fewer
+        yield tuple(_value(text, column["Type"]) for column, text in zip(columns, texts, strict=False))
 
 
 def _value(text: str | None, kind: str) -> object:
