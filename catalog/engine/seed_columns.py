@@ -112,10 +112,10 @@ class ColumnReader:
     def _told(self, name: str, example: str, plain: Respelling, meaning: str) -> Respelling | None:
         if plain[example] == example:
             return None
-        keeping = "To keep it as text, give it a text type in `column_types`"
-        self._note(
-            f"the column '{name}' is read as {meaning}: {example} is {plain[example]}. {keeping}", "info"
-        )
+        told = f"the column '{name}' is read as {meaning}: {example} is {plain[example]}"
+        if name.lower() not in self._settings.column_types:
+            told += ". To keep it as text, give it a text type in `column_types`"
+        self._note(told, "info")
         return plain
 
     def _ambiguous(self, name: str, example: str, doubt: str, setting: str, is_declared: bool) -> None:
