@@ -76,6 +76,10 @@ def load_target(project: Package, flags: Flags, names: Mapping[str, Any]) -> Tar
     keys = (name, "outputs", target)
     with _quoting_no_secret(file):
         output = file.rendered(profile.outputs[target] or {}, render, lambda _: False, keys)
+    try:
+        msgspec.to_builtins(output)
+    except TypeError:
+        raise file.error("a setting here gives a function or an object, not a value", *keys) from None
     common = file.convert(output, _Output, *keys)
     return Target(name, target, common.type, max(1, flags.threads or common.threads), output, file)
 

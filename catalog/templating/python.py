@@ -94,7 +94,7 @@ def run_python(context: Context, code: str) -> Result:
                 "model() returned nothing: return a data frame, or use materialized='executepython'"
             )
         relation = warehouse.relation_class.create(**name.pop("path"), **name)
-        warehouse.load_frame(relation, frame, temporary=temporary)
+        warehouse.load_frame(relation, frame, context.node.config, temporary=temporary)
 
     names = {
         "__name__": context.node.name,

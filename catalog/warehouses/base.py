@@ -257,12 +257,12 @@ class Warehouse(Altering):
         """What `dbt.ref` gives a Python model."""
         return frames.to_frame(self.query(f"select * from {name}"))
 
-    def load_frame(self, relation: Relation, frame: Any, *, temporary: bool) -> None:
+    def load_frame(self, relation: Relation, frame: Any, config: Config, *, temporary: bool) -> None:
         """Make a table of what a Python model returned."""
         seed = frames.to_seed(frame)
         names = [self.quote_seed_column(column.name, None) for column in seed.columns]
         typed = [f"{name} {self.seed_type(column)}" for name, column in zip(names, seed.columns, strict=True)]
-        self.query(self.statements.create_table(relation, typed, {}, temporary=temporary))
+        self.query(self.statements.create_table(relation, typed, config, temporary=temporary))
         self.load_seed(relation, names, seed)
 
 

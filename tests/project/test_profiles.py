@@ -60,3 +60,9 @@ def test_attached_databases_and_external_sources(project):
     assert project.sql("select * from other.main.a") == [(4,)]
     assert project.api.docs_generate().success
     assert list(project.artifact("catalog.json")["nodes"]["model.shop.a"]["columns"]) == ["n"]
+
+
+def test_a_setting_that_is_no_value_names_its_target(project):
+    project.use_targets(dev={"type": "duckdb", "settings": {"threads": "{{ [log] | as_native }}"}})
+    result = project.cli("parse")
+    assert (result.exit_code, "profiles.yml:" in result.output) == (2, True)

@@ -25,6 +25,7 @@ from catalog.warehouses.relation import Relation
 from catalog.warehouses.results import Result
 from catalog.warehouses.seeds import Seed
 from catalog.warehouses.session import Unreachable
+from catalog.warehouses.statements import Config
 
 # `:memory:`, `md:name` and URLs; a single letter is a Windows drive.
 _NOT_A_FILE = re.compile(r":memory:|\w\w+:")
@@ -238,7 +239,7 @@ class DuckDB(Warehouse):
     def read_frame(self, name: str) -> Any:
         return self.connection.handle.sql(f"select * from {name}")
 
-    def load_frame(self, relation: Relation, frame: Any, *, temporary: bool) -> None:
+    def load_frame(self, relation: Relation, frame: Any, config: Config, *, temporary: bool) -> None:
         handle = self.connection.handle
         with self.translating_errors():
             try:
@@ -247,7 +248,9 @@ class DuckDB(Warehouse):
                 if not hasattr(frame, "to_arrow_table"):
                     raise
                 handle.register("model_frame", frame.to_arrow_table())  # a relation of another connection
-            self.query(self.statements.create_table_as(relation, "from model_frame", {}, temporary=temporary))
+            self.query(
+                self.statements.create_table_as(relation, "from model_frame", config, temporary=temporary)
+            )
             handle.unregister("model_frame")
 
 

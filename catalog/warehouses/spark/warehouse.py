@@ -172,15 +172,15 @@ class Spark(SparkTables):
     def read_frame(self, name: str) -> Any:
         return self.connection.handle.table(name) if self._has_session else super().read_frame(name)
 
-    def load_frame(self, relation: Relation, frame: Any, *, temporary: bool) -> None:
+    def load_frame(self, relation: Relation, frame: Any, config: Config, *, temporary: bool) -> None:
         kind = type(frame).__module__
         if not kind.startswith("pyspark."):
-            return super().load_frame(relation, frame, temporary=temporary)
+            return super().load_frame(relation, frame, config, temporary=temporary)
         view = f"model_frame_{uuid.uuid4().hex}"
         with self.translating_errors():
             (frame.to_spark() if kind.startswith("pyspark.pandas") else frame).createOrReplaceTempView(view)
         self.query(
-            self.statements.create_table_as(relation, f"select * from {view}", {}, temporary=temporary)
+            self.statements.create_table_as(relation, f"select * from {view}", config, temporary=temporary)
         )
         self.query(f"drop view {view}")
         return None
