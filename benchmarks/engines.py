@@ -1,7 +1,7 @@
 """Times `run` and `docs generate` on a local Spark or Trino beside dbt's adapter, and prints a table.
 
     tests/suites/run spark --collect-only -q    # makes the environment
-    .suites/spark/bin/python -m benchmarks.engines spark [--dbt PATH] [--models 20 200]
+    SUITE_HOME=$PWD/.suites .suites/spark/bin/python -m benchmarks.engines spark [--dbt PATH] [--models 20 200]
 
 Both tools use one server, Spark through Thrift, after a run that warms it. Half the models are tables and half are
 views. Each figure is one whole process. dbt is installed into a temporary folder unless given.

@@ -1,4 +1,4 @@
-"""Reading Spark's catalog, which has no system views: one SHOW for a schema, and one DESCRIBE for many tables."""
+"""Reading Spark's catalog, which has no system views: one SHOW for a schema, and a DESCRIBE for many tables."""
 
 import re
 from collections.abc import Sequence
@@ -11,10 +11,13 @@ from catalog.warehouses.base import Warehouse
 from catalog.warehouses.described import DescribedColumn, DescribedTable, Description
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.session import first_line
+from catalog.warehouses.spark.statements import MUTABLE_FORMATS
 from catalog.warehouses.system_views import Row
 
 _MISSING = re.compile(r"\[(SCHEMA|TABLE_OR_VIEW)_NOT_FOUND\]")
 _TABLES_A_QUERY = 50
+_COLUMN = re.compile(r" \|-- (.*): (.*) \(nullable = \w+\)")
+_SQL_NAMES = {"byte": "tinyint", "short": "smallint", "integer": "int", "long": "bigint"}
 _BOUNDARY = "dbt_next_table"
 # What may follow a comment in SHOW TABLE EXTENDED, last first. A comment or a view's text may hold any line.
 _SHARED = ("Storage Properties", "OutputFormat", "InputFormat", "Serde Library")
@@ -58,13 +61,19 @@ def layout(warehouse: Warehouse, relation: Relation) -> Layout:
 
 
 def describe(warehouse: Warehouse, schemas: Sequence[str], threads: int) -> Description:
+    """SHOW has the columns, but for comments and nested types. Those cost a metastore call for each relation."""
     found = Description([], [])
+    uncommented = {
+        warehouse.key(warehouse.relation_for(node))[1:]
+        for node in warehouse.project_nodes
+        if node.relation_name
+        and not ((node.config.get("persist_docs") or {}).get("columns") or node.config.get("post-hook"))
+    }
     with ThreadPoolExecutor(threads) as pool:
         for tables in pool.map(lambda schema: _tables(warehouse, schema, found.gaps), schemas):
             found.tables += tables
-        groups = (
-            found.tables[at : at + _TABLES_A_QUERY] for at in range(0, len(found.tables), _TABLES_A_QUERY)
-        )
+        rest = [t for t in found.tables if not (t.columns and (t.schema, t.name.lower()) in uncommented)]
+        groups = (rest[at : at + _TABLES_A_QUERY] for at in range(0, len(rest), _TABLES_A_QUERY))
         list(pool.map(lambda group: _add_columns(warehouse, group, found.gaps), groups))
     return found
 
@@ -99,8 +108,16 @@ def _table(schema: str, name: str, text: str) -> DescribedTable:
         owner=values.get("Owner"),
         row_count=sizes.get("rows"),
         bytes=sizes.get("bytes"),
+        columns=[] if values.get("Provider") in MUTABLE_FORMATS else _flat_columns(values.get("Schema", "")),
         definition=values.get("View Text"),
     )
+
+
+def _flat_columns(tree: str) -> list[DescribedColumn]:
+    """None if a type is nested."""
+    lines = [_COLUMN.fullmatch(line) for line in tree.strip().splitlines()[1:]]
+    columns = [DescribedColumn(line[1], _SQL_NAMES.get(line[2], line[2])) for line in lines if line]
+    return columns if len(columns) == len(lines) else []
 
 
 def _add_columns(warehouse: Warehouse, tables: Sequence[DescribedTable], gaps: list[str]) -> None:

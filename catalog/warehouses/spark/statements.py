@@ -8,6 +8,7 @@ from catalog.warehouses.relation import Policy, Relation
 from catalog.warehouses.statements import Config, Statements, clauses, listed
 
 REPLACEABLE_FORMATS = ("delta", "iceberg")
+MUTABLE_FORMATS = (*REPLACEABLE_FORMATS, "hudi")  # which keep their schemas outside the metastore
 
 
 @dataclass(frozen=True, eq=False, repr=False)

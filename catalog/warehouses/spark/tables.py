@@ -13,10 +13,9 @@ from catalog.warehouses.relation import Relation
 from catalog.warehouses.results import Result
 from catalog.warehouses.row_changes import Replacement, RowChange
 from catalog.warehouses.spark.introspection import layout
-from catalog.warehouses.spark.statements import REPLACEABLE_FORMATS, file_format, location
+from catalog.warehouses.spark.statements import MUTABLE_FORMATS, REPLACEABLE_FORMATS, file_format, location
 from catalog.warehouses.statements import Config, Script, listed
 
-_MUTABLE_FORMATS = (*REPLACEABLE_FORMATS, "hudi")
 _NO_RENAME = re.compile(r"(?i)rename is not supported")  # AWS Glue's catalog
 _LEFT_BEHIND = re.compile(r"\[LOCATION_ALREADY_EXISTS\].*? location '([^']*__dbt_\w+)'")
 _BY_PARTITION = "set spark.sql.sources.partitionOverwriteMode = dynamic"
@@ -33,13 +32,13 @@ class SparkTables(DriverWarehouse):
         return existing is None or layout(self, existing).provider == file_format(config)
 
     def swap_in(self, built: Relation, target: Relation, config: Config) -> None:
-        stays_put = file_format(config) in _MUTABLE_FORMATS or location(target, config)
+        stays_put = file_format(config) in MUTABLE_FORMATS or location(target, config)
         if self.can_replace(self.relations.get(target), target, config):
             self.query(self.statements.copy_table(built, target, config))
             self.drop_relation(built)
         elif stays_put or not _renames(partial(super().swap_in, built, target, config)):
             self.copy_in(built, target, config)
-        if file_format(config) not in _MUTABLE_FORMATS:  # which keep their own figures
+        if file_format(config) not in MUTABLE_FORMATS:  # which keep their own figures
             self.after("commit", lambda: self._measure(target))
 
     def _measure(self, table: Relation) -> None:
@@ -85,7 +84,7 @@ class SparkTables(DriverWarehouse):
     # Changing
 
     def is_mutable(self, table: Relation) -> bool:
-        return layout(self, table).provider in _MUTABLE_FORMATS
+        return layout(self, table).provider in MUTABLE_FORMATS
 
     def can_alter(self, table: Relation, change: Literal["drop", "retype", "widen"]) -> bool:
         return change == "drop" and layout(self, table).provider == "iceberg"
@@ -98,7 +97,7 @@ class SparkTables(DriverWarehouse):
             raise CatalogError(
                 f"{target} isn't partitioned as `partition_by` says, so the wrong rows would go: use --full-refresh"
             )
-        if not stored.partitions and stored.provider not in _MUTABLE_FORMATS:
+        if not stored.partitions and stored.provider not in MUTABLE_FORMATS:
             # INSERT OVERWRITE would delete the files first, and might then fail.
             with self.rewriting(target, f"select * from {target} where false", config) as built:
                 self.query(self.statements.insert(built, [column.quoted for column in columns], source))

@@ -36,11 +36,25 @@ def test_a_schema_takes_two_queries_and_gives_counts_sizes_and_comments(project)
     assert table["stats"]["bytes"]["value"] > 0
 
 
+def test_the_quick_way_to_read_columns_gives_the_same_as_describe(project):
+    types = "tinyint smallint int bigint float double decimal(12,2) string binary boolean date timestamp timestamp_ntz"
+    items = ", ".join(f"cast(null as {kind}) as `c {number}: x`" for number, kind in enumerate(types.split()))
+    project.models(
+        flat=model(f"select {items}", materialized="table"), nested="select array(1) as a, 2 as b"
+    ).build()
+    project.api.docs_generate()
+    for name in ("flat", "nested"):
+        columns = project.artifact("catalog.json")["nodes"][f"model.shop.{name}"]["columns"].values()
+        assert [(c["name"], c["type"], None) for c in columns] == project.sql(f"describe table {{s}}.{name}")
+
+
 def test_a_broken_view_costs_the_others_nothing(project):
     project.write({f"seeds/{name}.csv": f"{name}_id\n1" for name in "stu"}).models(
         v="select * from {{ ref('u') }}"
     )
-    project.build()
+    project.configure(
+        seeds={"+persist_docs": {"columns": True}}, models={"+persist_docs": {"columns": True}}
+    ).build()
     project.sql("drop table {s}.u")
     project.api.docs_generate()
     nodes = project.artifact("catalog.json")["nodes"]
