@@ -85,6 +85,8 @@ class Relations:
         database, schema, name = (
             part and part.strip('"`') for part in (node.database, node.schema, node.table_name)
         )
+        if not database and schema and "." in schema:  # on Spark, a schema may name its catalog
+            database, _, schema = schema.rpartition(".")
         relation = Relation(node.unique_id, database, schema, name or "")
         if node.relation_name and ("(" in node.relation_name or node.relation_name.startswith("'")):
             relation.sql = node.relation_name

@@ -2,6 +2,7 @@
 
 import base64
 import getpass
+import socket
 import ssl
 import threading
 import time
@@ -11,7 +12,7 @@ from typing import Any
 
 from pyhive import hive
 from TCLIService.ttypes import TOperationState as State
-from thrift.transport import THttpClient, TSocket, TSSLSocket, TTransport
+from thrift.transport import THttpClient, TSocket, TTransport
 from thrift_sasl import TSaslClientTransport
 
 from catalog.warehouses.results import Result
@@ -19,6 +20,7 @@ from catalog.warehouses.spark.profile import SparkCredentials
 
 ERRORS = (hive.Error, TTransport.TException, EOFError, OSError)
 _PORT = 443  # dbt-spark's default, for both methods
+_LOGIN_SECONDS = 120  # a session is slow to start, and a server that expects another `auth` never answers
 _UNDER_WAY = (State.INITIALIZED_STATE, State.PENDING_STATE, State.RUNNING_STATE)
 
 
@@ -29,8 +31,7 @@ class ThriftHandle:
         if profile.method == "http":
             transport, channel = _over_https(profile, port), None
         else:
-            channel = _socket(profile, port)
-            channel.setTimeout(1000 * max(profile.connect_timeout, 60))  # a session is slow to start
+            channel = _Socket(profile, port)
             transport = _with_login(channel, profile)
         self._connection = hive.connect(
             thrift_transport=transport, username=profile.user, configuration=profile.settings
@@ -77,10 +78,19 @@ class ThriftHandle:
         self._connection.close()
 
 
-def _socket(profile: SparkCredentials, port: int) -> Any:
-    if not profile.use_ssl:
-        return TSocket.TSocket(profile.host, port)
-    return TSSLSocket.TSSLSocket(profile.host, port, ssl_context=ssl.create_default_context())
+class _Socket(TSocket.TSocket):  # type: ignore[misc]
+    """Thrift's own hides why a connection or a certificate failed."""
+
+    def __init__(self, profile: SparkCredentials, port: int) -> None:
+        super().__init__(profile.host, port)
+        self._profile = profile
+
+    def open(self) -> None:
+        channel = socket.create_connection((self.host, self.port), self._profile.connect_timeout)
+        channel.settimeout(_LOGIN_SECONDS)
+        if self._profile.use_ssl:
+            channel = ssl.create_default_context().wrap_socket(channel, server_hostname=self.host)
+        self.setHandle(channel)
 
 
 def _with_login(channel: Any, profile: SparkCredentials) -> Any:

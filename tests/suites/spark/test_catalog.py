@@ -74,3 +74,25 @@ def test_listagg_in_any_order(project):
     )
     project.models(a=f"select {items} from {{{{ ref('s') }}}}").build()
     assert project.rows("a") == [("bcab", "abbc", "cba")]
+
+
+def test_a_source_in_another_catalog(project):
+    """JDBC's is the one catalog of Iceberg's kind that comes with Spark."""
+    catalog = "spark.sql.catalog.lake"
+    project.sql(f"""
+        set {catalog} = org.apache.spark.sql.execution.datasources.v2.jdbc.JDBCTableCatalog;
+        set {catalog}.url = `jdbc:derby:memory:lake;create=true`;
+        create table lake.app.orders (id int)
+    """)
+    project.write(
+        {
+            "models/s.yml": {
+                "sources": [{"name": "lake", "schema": "lake.app", "tables": [{"name": "orders"}]}]
+            }
+        }
+    )
+    project.models(a="select * from {{ source('lake', 'orders') }}").build()
+    assert project.api.docs_generate().success
+    assert list(project.artifact("catalog.json")["sources"]["source.shop.lake.orders"]["columns"]) == ["id"]
+    traced = project.artifact("lineage.json")["nodes"]["model.shop.a"]["columns"]["id"]
+    assert traced["sources"] == [{"node": "source.shop.lake.orders", "column": "id"}]

@@ -1,10 +1,16 @@
 """A Spark server, reached by Thrift and by Spark Connect. Each command is a process, as a user's is."""
 
 import os
+import select
 import signal
+import socket
+import socketserver
+import ssl
 import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -105,3 +111,38 @@ def test_ctrl_c_cancels_the_query(remote):
 def test_a_profile_that_cannot_connect(tmp_path, output, expected):
     printed = said(Sandbox(tmp_path / "shop", output).models(a="select 1 as x"), "run", code=2)
     assert expected in printed and "open-sesame" not in printed
+
+
+@contextmanager
+def behind_tls(port, folder):
+    """A port that passes on to another, with a certificate that only this test trusts."""
+    key, certificate = folder / "key.pem", folder / "certificate.pem"
+    make = f"openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout {key} -out {certificate}"
+    subprocess.run([*make.split(), "-addext", "subjectAltName=IP:127.0.0.1"], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            with (
+                suppress(OSError),
+                context.wrap_socket(self.request, server_side=True) as near,
+                socket.create_connection(("127.0.0.1", port)) as far,
+            ):
+                while data := (ready := select.select([near, far], [], [])[0][0]).recv(1 << 16):
+                    (far if ready is near else near).sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+        threading.Thread(target=relay.serve_forever, daemon=True).start()
+        try:
+            yield relay.server_address[1], certificate
+        finally:
+            relay.shutdown()
+
+
+def test_thrift_verifies_the_certificate(request, tmp_path, monkeypatch):
+    with behind_tls(servers.shared(request.config, server)["thrift"], tmp_path) as (port, certificate):
+        project = Sandbox(tmp_path / "shop", profile("thrift", port, use_ssl=True, user="me"))
+        assert "$SSL_CERT_FILE" in said(project, "show", "--inline", "select 6 * 7", code=2)
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert "42" in said(project, "show", "--inline", "select 6 * 7")
