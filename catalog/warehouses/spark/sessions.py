@@ -11,6 +11,8 @@ from catalog.warehouses.results import Result
 from catalog.warehouses.spark.profile import SparkCredentials
 
 _CONNECT_PORT = 15002
+# Or Java writes progress bars and a stack trace for each failure among our lines.
+_QUIET = {"spark.ui.showConsoleProgress": "false", "spark.log.level": "FATAL"}
 
 
 class SessionHandle:
@@ -28,7 +30,7 @@ class SessionHandle:
             _check_is_listening(self._remote, profile.connect_timeout)
             builder = builder.remote(self._remote)
         else:
-            builder = builder.enableHiveSupport().config("spark.ui.showConsoleProgress", "false")
+            builder = builder.enableHiveSupport().config(map=_QUIET)
         # One for the whole process, as in dbt: it may be a job's own, and a hook's settings should last.
         self._session = builder.config(map=settings).getOrCreate()
 
