@@ -59,7 +59,7 @@ _ATTRIBUTES |= {cell: {"align", "colspan", "rowspan"} for cell in ("td", "th")}
 
 # Most descriptions are one line of words, perhaps with `code` or **bold**, and Markdown takes 0.2 ms for each.
 _WORDS = r"(?:[^\s\x00-\x1f\\`*_\[<>&@:]++| |(?<=[^\W_])_(?=[^\W_])|:(?!//))"
-_SIMPLE = re.compile(rf"(?=[^\W\d_])(?:{_WORDS}|(?<= )(?:`[\w.]+`|\*\*[^\W_]+\*\*)(?![^ .,;]))++(?<! )")
+_SIMPLE = re.compile(rf"(?=[^\W\d_])(?>(?:{_WORDS}|(?<= )(?:`[\w.]+`|\*\*[^\W_]+\*\*)(?![^ .,;]))+)(?<! )")
 _CODE, _BOLD = re.compile(r"`(.+?)`"), re.compile(r"\*\*(.+?)\*\*")
 
 _FENCED = re.compile(r"(^```[\s\S]*?^```)", re.MULTILINE)

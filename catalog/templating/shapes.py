@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 CONSTANTS = "_template_constants"
 
-STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+# Groups are atomic, never possessive, which Python matches wrongly before 3.11.5.
+STRING = r"""'(?>(?:[^'\\]++|\\.)*)'|"(?>(?:[^"\\]++|\\.)*)\""""
 # A whole tag; a delimiter inside a string doesn't count. So that a file of tags that never close isn't read
 # once for each, a tag gives up at the next of its kind, and a comment runs to the end.
 TAG = re.compile(
     r"\{#.*?(?:#\}|\Z)"
-    rf"""|\{{\{{(?:[^'"{{}}]++|{STRING}|\}}(?!\}})|\{{(?!\{{))*+\}}\}}"""
-    rf"""|\{{%(?:[^'"%]++|{STRING}|(?<!\{{)%(?!\}}))*+%\}}""",
+    rf"""|\{{\{{(?>(?:[^'"{{}}]++|{STRING}|\}}(?!\}})|\{{(?!\{{))*)\}}\}}"""
+    rf"""|\{{%(?>(?:[^'"%]++|{STRING}|(?<!\{{)%(?!\}}))*)%\}}""",
     re.DOTALL,
 )
 # Every string, and apart from the rest those that are a whole argument or item and have no escapes.
