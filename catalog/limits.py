@@ -25,6 +25,7 @@ TEMPLATE_NUMBER_DIGITS = 4_000
 TEMPLATE_LOOP_STEPS = 50_000_000  # of one file or macro, for one node
 TEMPLATE_OPEN_LOOP_STEPS = 500_000  # over an iterator, or a list that grows meanwhile
 MACRO_DEPTH = 100  # Python's own stack holds little more
+MACRO_RECURSIONS = 250_000  # calls of a macro from within itself, under one outermost call
 
 # The SQL that lineage reads
 LINEAGE_SQL_CHARACTERS = 2_000_000

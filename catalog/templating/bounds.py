@@ -14,6 +14,8 @@ from catalog import limits
 from catalog.errors import CatalogError
 
 _SEQUENCES = (str, list, tuple, bytes)
+# The methods and filters whose first argument is a width to fill.
+_PADDING = frozenset({"center", "ljust", "rjust", "zfill", "expandtabs", "indent"})
 
 
 class BoundedEnvironment(SandboxedEnvironment):
@@ -21,7 +23,7 @@ class BoundedEnvironment(SandboxedEnvironment):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self.filters["_counted"] = _counted
+        self.filters.update(_counted=_counted, _width=_width)
         self.bounded = _bounded
 
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
@@ -45,7 +47,7 @@ class BoundedEnvironment(SandboxedEnvironment):
 
 
 class BoundedGenerator(CodeGenerator):
-    """The sandbox intercepts neither `~` nor loops."""
+    """The sandbox intercepts none of `~`, loops and padding."""
 
     def visit_Concat(self, node: nodes.Concat, frame: Frame) -> None:
         self.write("environment.bounded(")
@@ -53,9 +55,23 @@ class BoundedGenerator(CodeGenerator):
         self.write(")")
 
     def visit_Template(self, node: nodes.Template, frame: Frame | None = None) -> None:
-        for loop in list(node.find_all(nodes.For)):
-            loop.iter = nodes.Filter(loop.iter, "_counted", [], [], None, None, lineno=loop.lineno)
+        for each in list(node.find_all((nodes.For, nodes.Call, nodes.Filter))):
+            match each:
+                case nodes.For():
+                    each.iter = _filtered(each.iter, "_counted")
+                case nodes.Filter(name=name) | nodes.Call(node=nodes.Getattr(attr=name)) if name in _PADDING:
+                    each.args[:1] = [_filtered(width, "_width") for width in each.args[:1]]
         super().visit_Template(node, frame)
+
+
+def _filtered(value: nodes.Node, name: str) -> nodes.Filter:
+    return nodes.Filter(value, name, [], [], None, None, lineno=value.lineno)
+
+
+def _width(width: Any) -> Any:
+    if isinstance(width, int):
+        _check_size(width)
+    return width
 
 
 def _bounded(value: Any) -> Any:

@@ -39,7 +39,8 @@ class Context(ABC):
         self.values: dict[str, Any] = {}
         self._functions: dict[int, Callable[..., Any]] = {}
         self.results: dict[str, StoredResult] = {}
-        self._depth = 0  # of macro calls
+        self._running: list[ProjectMacro] = []
+        self._recursions = 0
 
     def __enter__(self) -> Self:
         return self
@@ -98,17 +99,27 @@ class Context(ABC):
             return lambda *arguments, **options: self._call_built_in(macro, arguments, options)
 
         def call(*arguments: Any, **options: Any) -> Any:
-            if self._depth >= limits.MACRO_DEPTH:
-                raise CatalogError(f"macros call each other more than {limits.MACRO_DEPTH} deep")
-            self._depth += 1
+            if self._running:
+                self._check_nested_call(macro)
+            else:
+                self._recursions = 0
+            self._running.append(macro)
             try:
                 return self._bound(macro)(*arguments, **options)
             except MacroReturn as returned:
                 return returned.value
             finally:
-                self._depth -= 1
+                self._running.pop()
 
         return call
+
+    def _check_nested_call(self, macro: ProjectMacro) -> None:
+        """Only recursion is counted: packages that walk the graph make millions of ordinary calls."""
+        if len(self._running) >= limits.MACRO_DEPTH:
+            raise CatalogError(f"macros call each other more than {limits.MACRO_DEPTH} deep")
+        self._recursions += macro in self._running
+        if self._recursions > limits.MACRO_RECURSIONS:
+            raise CatalogError(f"macros call themselves more than {limits.MACRO_RECURSIONS:,} times")
 
     def _bound(self, macro: ProjectMacro) -> Any:
         if macro.unique_id not in self.values:

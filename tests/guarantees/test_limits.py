@@ -83,15 +83,19 @@ def test_yaml(project):
 
 def test_templates(project):
     project.write({"macros/m.sql": "{% macro again(s) %}{{ again(s) }}{% endmacro %}{% macro double(s) %}{{ double(s ~ s) }}{% endmacro %}"})  # fmt: skip
+    project.write({"macros/fork.sql": "{% macro fork(n) %}{% if n %}{{ fork(n - 1) }}{{ fork(n - 1) }}{% endif %}{% endmacro %}"})  # fmt: skip
     too_large, too_deep = "more than 32,000,000 characters or items", "nests more deeply"
     check(project, {
         "models/recursion.sql": ("{{ again('x') }}", "macros call each other more than 100 deep"),
+        "models/branching.sql": ("{{ fork(60) }}", "macros call themselves more than 250,000 times"),
         "models/range.sql": ("{{ range(10**10) | list }}", "a `range` holds at most 100,000"),
         "models/text.sql": ("{{ 'x' * 10**10 }}", too_large),
         "models/list.sql": ("{{ 10**10 * [1] }}", too_large),
         "models/doubling.sql": ("{{ double('x') }}", too_large),
         "models/output.sql": ("{% for n in range(99999) %}{{ 'x' * 99999 }}{% endfor %}", too_large),
-        "models/padding.sql": ("{{ 'x' | center(10**10) }}", "too large for the memory"),
+        "models/padding.sql": ("{{ 'x' | center(10**10) }}", too_large),
+        "models/justified.sql": ("{{ 'x'.ljust(10**10, '.') }}", too_large),
+        "models/formatted.sql": ("{{ '%9999999999s' % 'x' }}", "too large for the memory"),
         "models/power.sql": ("{{ 10 ** (10**10) }}", "more than 4,000 digits"),
         "models/loops.sql": ("{% for a in range(99999) %}{% for b in range(99999) %}{% break %}{% endfor %}{% endfor %}", "more than 50,000,000 steps"),
         "models/endless.sql": ("{% for n in modules.itertools.count() %}{% endfor %}", "no end after 500,000 steps"),
@@ -109,6 +113,7 @@ def test_what_is_just_within_the_limits_works(project):
         "models/p.yml": "models:\n- name: probe\n  meta: {a: " + "[" * 95 + "1" + "]" * 95 + "}",
     })  # fmt: skip
     assert project.compiled(f"select '{{{{ down({limits.MACRO_DEPTH - 1}) }}}}'") == "select 'end'"
+    assert project.compiled("select '{{ '7'.zfill(3) | center(5) | indent }}'") == "select ' 007 '"
     project.api.docs_generate()
     assert project.cli("ls", "--select", "state:modified", "--state", "target").exit_code == 0
 
