@@ -24,7 +24,6 @@ from catalog.project.cleaning import clean
 from catalog.project.packages.declared import Requirement
 from catalog.project.settings import find_project
 from catalog.project.workspace import open_workspace, read_root, target_path
-from catalog.redaction import scrub
 
 if TYPE_CHECKING:
     from catalog.dictionary.lookups import DataDictionary
@@ -215,14 +214,15 @@ class Project:
         """Check the project file, the profile and the connection. Gives the target's settings, without secrets."""
         workspace = open_workspace(self._flags("debug", flags), self._report)
         warehouse, settings = workspace.warehouse, dict(workspace.names["target"])
-        self._report(Event(f"Project: {workspace.root.name} in {workspace.root.folder}"))
-        self._report(Event(f"Profile: {workspace.target.profile_name} in {workspace.target.file.shown}"))
+        report = workspace.report  # which hides secrets
+        report(Event(f"Project: {workspace.root.name} in {workspace.root.folder}"))
+        report(Event(f"Profile: {workspace.target.profile_name} in {workspace.target.file.shown}"))
         for name, value in settings.items():
             if value not in (None, [], {}) and name not in ("target_name", "profile_name", "dbname"):
-                self._report(Event(scrub(f"  {name}: {value}")))
-        with warehouse.opened("read", self._report):
+                report(Event(f"  {name}: {value}"))
+        with warehouse.opened("read", report):
             warehouse.query(warehouse.statements.select_values(["1 as answer"]))
-        self._report(Event("Connection test: OK. All checks passed!"))
+        report(Event("Connection test: OK. All checks passed!"))
         return settings
 
     def _run(self, command: str, flags: dict[str, Any]) -> Run:

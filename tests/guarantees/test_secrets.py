@@ -197,6 +197,13 @@ def test_a_profile_that_cannot_be_read_does_not_quote_its_password(project, pass
     )
 
 
+def test_debug_hides_a_secret_in_what_the_warehouse_says(project, monkeypatch):
+    monkeypatch.setenv("DBT_ENV_SECRET_A", "SECRET01")
+    project.use_targets(dev={"type": "duckdb", "path": "{{ env_var('DBT_ENV_SECRET_A') }}.duckdb"})
+    said = project.cli("debug").output
+    assert "doesn't exist yet" in said and "SECRET01" not in said
+
+
 def test_a_secret_that_is_a_word_or_a_name_breaks_nothing(project, monkeypatch):
     for name, value in {"A": "model", "B": "1", "C": "schema_2024"}.items():
         monkeypatch.setenv(f"DBT_ENV_SECRET_{name}", value)
