@@ -7,6 +7,7 @@ from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.reading import read
 from catalog.artifacts.results import FreshnessResults, RunResults
 from catalog.artifacts.writing import write
+from catalog.errors import CatalogError
 from catalog.events import Event
 from catalog.files import Unwritable, locked, write_atomically
 from catalog.project.cleaning import HISTORY_FOLDER
@@ -27,7 +28,11 @@ def remember(workspace: Workspace, manifest: Manifest, *results: Results) -> Out
     path, target = workspace.root.folder / HISTORY_FOLDER / "history.json", workspace.target.name
 
     def merged() -> tuple[History, bool]:
-        history = read(path, History) or History()
+        try:
+            history = read(path, History) or History()
+        except CatalogError as error:
+            error.message += ". Delete the file to go on: only the portal's record of earlier results is lost"
+            raise
         known = history.targets.get(target, {})
         history.targets[target] = merge_results(known, manifest, *results)
         return history, history.targets[target] != known

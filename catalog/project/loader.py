@@ -89,18 +89,30 @@ def _scope(workspace: Workspace, macros: list[ProjectMacro]) -> Scope:
     root, packages = workspace.root, workspace.packages
     orders = {entry.macro_namespace: entry.search_order for entry in root.settings.dispatch}
     prefixes = workspace.warehouse.dispatch_prefixes
+    table = MacroTable(macros, built_in_macros(), [package.name for package in packages], prefixes, orders)
+    _check_dispatch(root, table)
     return Scope(
         flags=workspace.flags,
         report=workspace.report,
         warehouse=workspace.warehouse,
-        macros=MacroTable(
-            macros, built_in_macros(), [package.name for package in packages], prefixes, orders
-        ),
+        macros=table,
         names=workspace.names,
         vars={package.name: vars_for(package, root, workspace.flags.vars) for package in packages},
         folders={package.name: package.prefix for package in packages},
         run_config=_run_config(workspace),
     )
+
+
+def _check_dispatch(root: Package, table: MacroTable) -> None:
+    """Every node is named through dispatch, so each would fail, and none would point at the cause."""
+    try:
+        for part in ("database", "schema", "alias"):
+            if not table.own(name := f"generate_{part}_name", root.name):
+                table.dispatch(name, BUILT_IN_PACKAGE, root.name)
+    except CatalogError as error:
+        index = [entry.macro_namespace for entry in root.settings.dispatch].index(BUILT_IN_PACKAGE)
+        message = f"{error.message}: end this `search_order` with {BUILT_IN_PACKAGE}"
+        raise root.file.error(message, "dispatch", index, "search_order") from None
 
 
 def _run_config(workspace: Workspace) -> dict[str, Any]:

@@ -184,7 +184,7 @@ def _parse(parser: Parser, node: Node, entry: Entry[NodeEntry] | None) -> None:
             *(c for column in node.columns.values() for c in column.constraints),
         ):
             if constraint.to:  # a foreign key needs its target built first
-                context.render(f"{{{{ {constraint.to} }}}}")
+                _render_foreign_key(context, constraint.to, entry)
 
     try:
         parser.render(node, template, own)
@@ -198,6 +198,26 @@ def _parse(parser: Parser, node: Node, entry: Entry[NodeEntry] | None) -> None:
     if node.resource_type == "function" and not node.returns:
         raise CatalogError(f"the function '{node.name}' needs `returns` in a property file")
     parser.add(node, entry)
+
+
+def _render_foreign_key(context: ParseContext, to: str, entry: Entry[NodeEntry] | None) -> None:
+    try:
+        context.render(f"{{{{ {to} }}}}")
+    except CatalogError as error:
+        assert entry  # constraints come from nowhere else
+        message = f"a constraint's `to` should be a ref() or a source(), not {to!r}: {error.message}"
+        raise entry.error(message, *_keys_to(entry.value, to)) from None
+
+
+def _keys_to(properties: NodeEntry, to: str) -> list[str | int]:
+    """Where this `to` is written, unless it is under a version."""
+    owners: list[tuple[list[str | int], NodeEntry | ColumnEntry]] = [([], properties)]
+    owners += [(["columns", index], column) for index, column in enumerate(properties.columns)]
+    for keys, owner in owners:
+        for index, constraint in enumerate(owner.constraints):
+            if constraint.to == to:
+                return [*keys, "constraints", index, "to"]
+    return []
 
 
 def _templates(node: Node) -> str:

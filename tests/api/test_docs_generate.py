@@ -97,6 +97,11 @@ def test_a_locked_database_stops_it_before_the_site_is_touched(project):
     assert project.artifact("catalog.json") == before
 
 
+def test_a_damaged_history_says_how_to_go_on(project):
+    result = project.models(a="select 1").write({".catalog/history.json": '{"tar'}).cli("docs", "generate")
+    assert result.exit_code == 2 and "Delete the file to go on" in result.output
+
+
 def test_history_keeps_each_nodes_latest_result_for_each_target(project):
     project.use_targets(dev={"type": "duckdb"}, prod={"type": "duckdb"}).models(a="select 1", b="select oops")
     project.api.run()

@@ -105,6 +105,19 @@ def test_indentation_pasted_from_a_page_warns(project):
     assert "models/p.yml:2: it is laid out with a no-break space" in project.said("warn")
 
 
+def test_a_search_order_that_hides_the_built_in_macros(project):
+    settings = "name: shop\nprofile: shop\ndispatch:\n- macro_namespace: dbt\n  search_order: [shop]"
+    (error,) = errors(project.models(a="select 1", b="select 1").write({"dbt_project.yml": settings}))
+    assert error.startswith("dbt_project.yml:5:") and error.endswith("end this `search_order` with dbt")
+
+
+@pytest.mark.parametrize(("owner", "line"), [("", 5), ("columns:\n  - name: x\n    ", 7)])
+def test_a_foreign_key_to_something_unreadable(project, owner, line):
+    properties = f"models:\n- name: a\n  {owner}constraints:\n    - type: foreign_key\n      to: ref('a'"
+    (error,) = errors(project.models(a="select 1 as x").write({"models/p.yml": properties}))
+    assert error.startswith(f"models/p.yml:{line}: a constraint's `to` should be a ref() or a source()")
+
+
 def test_all_the_errors_of_a_parse_come_together(project):
     project.models(
         a="{{",
