@@ -13,6 +13,10 @@ from catalog.warehouses.seeds import SeedColumn
 
 _DATE_TYPE = re.compile("date|timestamp", re.IGNORECASE)
 _NUMBER_TYPE = re.compile(r"(big|small|tiny)?int(eger|\d*)\b|num|dec|float|double|real", re.IGNORECASE)
+_FIXED_SCALE = re.compile(
+    r"(?:big|small|tiny)?int(?:eger|\d*)|(?:num|dec)\w* ?\( ?\d+ ?(?:, ?(?P<scale>\d{1,3}) ?)?\)",
+    re.IGNORECASE,
+)
 _MAY_BE_THOUSANDS = re.compile(r"-?(?:[1-9][0-9]{0,2}(?:\.[0-9]{3})?|0)")
 _AMOUNT = re.compile(r"\(?-?[$€£¥]? ?-?(?!0\d)\d[\d,]*(?:\.\d+)?(?: ?[%€)-])?")
 
@@ -36,12 +40,23 @@ class ColumnReader:
             plain = self._numbers(name, texts, is_declared=bool(declared))
         if not plain and (_DATE_TYPE.match(declared) if declared else self._may_be_dates(column)):
             plain = self._dates(name, texts, is_declared=bool(declared))
+        if declared:
+            self._warn_of_rounding(name, declared, plain or {text: text for text in texts})
         if plain:
             respelt = [value and plain.get(value.strip()) for value in values]
             return SeedColumn(name, "text", respelt) if declared else inferred(name, respelt)
         if column.type == "text" and not declared:
             self._explain_text(name, texts)
         return column
+
+    def _warn_of_rounding(self, name: str, declared: str, plain: Respelling) -> None:
+        """Most warehouses round a value to fit its type, and say nothing."""
+        if not (kind := _FIXED_SCALE.fullmatch(declared.strip())):
+            return
+        too_precise = re.compile(rf"-?[0-9]*\.[0-9]{{{int(kind['scale'] or 0)}}}0*[1-9][0-9]*")
+        if rounded := [text for text, number in plain.items() if too_precise.fullmatch(number)]:
+            place = f"line {self._line(name, min(rounded))} has {min(rounded)} in the column '{name}'"
+            self._note(f"{place}, which {declared} can't hold unrounded: change `column_types`", "warn")
 
     def _may_be_dates(self, column: SeedColumn) -> bool:
         """20240131 is a number, unless the `date_format` is just that."""

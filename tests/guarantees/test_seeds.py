@@ -102,6 +102,24 @@ def test_what_has_two_readings_is_never_guessed(text, kind, advice, setting, val
     assert read(text, **setting).columns[0].values == [value.replace("T", " ")]
 
 
+@pytest.mark.parametrize(
+    ("value", "kind", "warns"),
+    [
+        ("1.5", "integer", True),
+        ("1.005", "DECIMAL(5, 2)", True),
+        ("1.234,56", "numeric(9,1)", True),
+        ("0.5", "number(9)", True),
+        ("1.0", "bigint", False),
+        ("1.550", "decimal(5,2)", False),
+        ("1.5", "double", False),
+    ],
+)
+def test_a_type_that_would_round_a_value_warns(value, kind, warns):
+    notes = []
+    read(f"a;b\n1;x\n{value};x", notes, column_types={"a": kind})
+    assert any(note.startswith(f"warn: line 3 has {value} in the column 'a'") for note in notes) == warns
+
+
 def test_dates_in_mixed_orders_are_not_left_to_the_warehouse():
     with pytest.raises(CatalogError, match="no one format fits"):
         read("a\n31/01/2024\n01/31/2024", column_types={"a": "date"})
