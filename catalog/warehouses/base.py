@@ -239,6 +239,9 @@ class Warehouse(Altering):
     def load_seed(self, relation: Relation, columns: Sequence[str], seed: Seed) -> None:
         if not self.binding:
             stored = self.get_columns_in_relation(relation)
+            # Spark moves partition columns to the end.
+            named = {self.column_key(column.name): column for column in stored}
+            stored = [named.get(self.column_key(c.name), stored[at]) for at, c in enumerate(seed.columns)]
             for values in seed.literals(self.statements.text, self.seed_statement_bytes):
                 self.query(self.statements.insert_texts(relation, stored, values))
             return

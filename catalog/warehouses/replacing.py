@@ -12,6 +12,8 @@ from catalog.warehouses.session import Session
 from catalog.warehouses.statements import Config, Statements
 
 _REWRITTEN = "__dbt_tmp_all"
+# What follows a table's name while its successor is being built.
+BUILT_SUFFIXES = ("__dbt_tmp", _REWRITTEN)
 
 
 class Replacing(Naming, Session):
@@ -35,12 +37,30 @@ class Replacing(Naming, Session):
         """Whether the statement that creates `target` takes the place of `existing`, atomically."""
         return target.type in self.replaceable and (existing is None or existing.type == target.type)
 
-    def keep_clone(self, existing: Relation) -> None:
-        """Before a table is replaced in one statement: a rollback brings it back, if clones are free here."""
-        if existing.is_table and (clone := self.statements.clone(existing, self.backup_of(existing))):
-            backup = self.reserve_backup(existing)
+    @contextmanager
+    def undoable(self, existing: Relation, config: Config) -> Iterator[None]:
+        """Around the statement that replaces it. Where clones are free, a failed post-hook brings a table back."""
+        if not (existing.is_table and config.get("post-hook") and (clone := self.backup_clone(existing))):
+            yield
+            return
+        backup = self.reserve_backup(existing)
+        try:
             self.query(clone)
             self.relations.add(backup)
+            yield
+        except BaseException:  # the table is still there, with the history and streams that a clone lacks
+            self.after("rollback", lambda: self.drop_relation(backup))
+            raise
+
+    def backup_clone(self, table: Relation) -> str:
+        """The statement that makes its backup share its storage. Empty where there is no such thing."""
+        return ""
+
+    def copy_over(self, existing: Relation, built: Relation, copy: str, config: Config) -> None:
+        """`swap_in` by a statement that replaces `existing` with a `copy` of `built`."""
+        with self.undoable(existing, config):
+            self.query(copy)
+        self.drop_relation(built)
 
     # By building under another name
 
@@ -86,9 +106,12 @@ class Replacing(Naming, Session):
     def _restore(self, backup: Relation, original: Relation) -> None:
         self.relations.forget()
         if self.relations.get(backup):
-            if replacement := self.relations.get(original):
-                self.drop_relation(replacement)
-            self.rename_relation(backup, original)
+            self.put_back(backup, original)
+
+    def put_back(self, backup: Relation, original: Relation) -> None:
+        if replacement := self.relations.get(original):
+            self.drop_relation(replacement)
+        self.rename_relation(backup, original)
 
     def copy_in(self, built: Relation, target: Relation, config: Config) -> None:
         """`swap_in` for a table that can't be renamed into place.
@@ -115,7 +138,7 @@ class Replacing(Naming, Session):
 
     def recover(self, target: Relation, config: Config) -> None:
         """Finish or undo a swap that a killed run left half done."""
-        for suffix in () if self.transactional_ddl else ("__dbt_tmp", _REWRITTEN):
+        for suffix in () if self.transactional_ddl else BUILT_SUFFIXES:
             built = self.suffixed(target, suffix).incorporate(type="table")
             if self.relations.get(self._seal_of(built)):
                 self.copy_in(built, target.incorporate(type="table"), config)

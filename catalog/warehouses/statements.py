@@ -164,10 +164,6 @@ class Statements:
     def copy_table(self, relation: Relation, new: Relation, config: Config) -> str:
         return self.create_table_as(new, f"select * from {relation}", config)
 
-    def clone(self, relation: Relation, new: Relation) -> str:
-        """Create or replace a table that shares the other's storage. Empty where there is no such thing."""
-        return ""
-
     def truncate(self, relation: Relation) -> str:
         return f"truncate table {relation}"
 
@@ -264,7 +260,10 @@ class Statements:
             name if column.is_string() else self.converted(name, column.data_type)
             for name, column in zip(names, columns, strict=True)
         ]
-        return f"insert into {target} select {', '.join(items)} from (values {rows}) as seed ({', '.join(names)})"
+        return (
+            f"insert into {target} ({', '.join(column.quoted for column in columns)})"
+            f" select {', '.join(items)} from (values {rows}) as seed ({', '.join(names)})"
+        )
 
     def delete(self, target: Relation, conditions: Sequence[str]) -> str:
         return f"delete from {target}{self.alias}{DESTINATION} where {all_of(conditions)}"

@@ -1,7 +1,7 @@
 """The steps that materializations are made of."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from catalog.engine.context import RunContext
 from catalog.templating.objects import StoredResult
@@ -59,12 +59,10 @@ def replace(
     in_place = at_once and warehouse.can_replace(existing, target, config)
     swaps = not in_place and kind in warehouse.renamable and (existing or not warehouse.transactional_ddl)
     built = warehouse.reserve(context.call("make_intermediate_relation", target)) if swaps else target
-    if existing and in_place:
-        if context.lookup("post_hooks"):  # which may yet fail the node
-            warehouse.keep_clone(existing)
-    elif existing and not swaps and not (existing.is_view and target.is_view):
+    if existing and not (in_place or swaps or (existing.is_view and target.is_view)):
         warehouse.set_aside(existing)
-    create(built)
+    with warehouse.undoable(existing, config) if existing and in_place else nullcontext():
+        create(built)
     if not target.is_view and warehouse.renames_indexed_tables:
         context.call("create_indexes", built)  # before the swap, which makes readers wait
     if swaps:

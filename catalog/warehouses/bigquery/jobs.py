@@ -5,6 +5,7 @@ import io
 import json
 import re
 import threading
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -63,9 +64,10 @@ class Jobs:
 
     def load(self, table: Any, seed: Seed) -> None:
         """A load job costs nothing, has no limit on its size, and reads every type from text."""
-        text = io.StringIO()
-        csv.writer(text).writerows(zip(*(column.values for column in seed.columns), strict=True))
-        options = self.driver.LoadJobConfig(source_format="CSV", allow_quoted_newlines=True)
+        text, null = io.StringIO(), uuid.uuid4().hex[:12]  # by default, empty text would be null too
+        columns = ([null if value is None else value for value in column.values] for column in seed.columns)
+        csv.writer(text).writerows(zip(*columns, strict=True))
+        options = self.driver.LoadJobConfig(source_format="CSV", allow_quoted_newlines=True, null_marker=null)
         options.preserve_ascii_control_characters = True
         contents = text.getvalue().encode()
         self._awaited(

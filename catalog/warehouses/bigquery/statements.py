@@ -102,9 +102,6 @@ class BigQueryStatements(Statements):
     def refresh_materialized_view(self, relation: Relation, config: Config) -> str:
         return f"call bq.refresh_materialized_view({self.text(relation.quote(False, False, False))})"
 
-    def clone(self, relation: Relation, new: Relation) -> str:
-        return f"create or replace table {new} clone {relation}"
-
     def copy(self, relation: Relation, new: Relation) -> str:
         """It costs nothing, and brings the table's layout, keys and options along."""
         return f"create or replace table {new} copy {relation}"

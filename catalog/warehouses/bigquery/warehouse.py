@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from catalog.artifacts import nodes
-from catalog.errors import CatalogError
+from catalog.errors import CatalogError, WarehouseError
 from catalog.warehouses.bigquery.expressions import BigQueryExpressions
 from catalog.warehouses.bigquery.layout import Partitioning, has_layout, partitioning
 from catalog.warehouses.bigquery.names import BigQueryColumn, BigQueryRelation, nested
@@ -63,13 +63,22 @@ class BigQuery(Reading):
 
     def swap_in(self, built: Relation, target: Relation, config: Config) -> None:
         existing = self.relations.get(target)
-        if not (existing and self.can_replace(existing, built, config)):
+        if existing and self.can_replace(existing, built, config):
+            self.copy_over(existing, built, self.statements.copy(built, target), config)
+        else:
             super().swap_in(built, target, config)
-            return
-        if config.get("post-hook"):
-            self.keep_clone(existing)
-        self.query(self.statements.copy(built, target))
-        self.drop_relation(built)
+
+    def backup_clone(self, table: Relation) -> str:
+        return f"create or replace table {self.backup_of(table)} clone {table}"
+
+    def put_back(self, backup: Relation, original: Relation) -> None:
+        """Over its replacement, since a table that is dropped takes its grants along."""
+        try:
+            self.query(self.statements.copy(backup, original))
+        except WarehouseError:  # that is a view, or is laid out otherwise
+            super().put_back(backup, original)
+        else:
+            self.drop_relation(backup)
 
     def finish(self, relation: Relation, config: Config) -> None:
         for target in config.get("grant_access_to") or ():

@@ -236,21 +236,17 @@ class Snowflake(DriverWarehouse):
         if not ((existing := self.relations.get(target)) and existing.is_table and built.is_table):
             super().swap_in(built, target, config)
             return
-        if config.get("post-hook"):
-            self.keep_clone(existing)
         is_reloaded = config.get("materialized") == "seed"  # dbt refills the same table
-        self.query(self.statements.clone_as(built, target, {"copy_grants": is_reloaded, **config}))
-        self.drop_relation(built)
+        clone = self.statements.clone_as(built, target, {"copy_grants": is_reloaded, **config})
+        self.copy_over(existing, built, clone, config)
 
-    def keep_clone(self, existing: Relation) -> None:
+    def backup_clone(self, table: Relation) -> str:
         """It may have to take the table's place again, so it must be as lasting and as readable."""
-        if existing.is_table:
-            backup = self.reserve_backup(existing)
-            is_transient = self._shown_one("tables", existing).get("kind") == "TRANSIENT"
-            self.query(
-                self.statements.clone_as(existing, backup, {"transient": is_transient, "copy_grants": True})
-            )
-            self.relations.add(backup)
+        config = {
+            "transient": self._shown_one("tables", table).get("kind") == "TRANSIENT",
+            "copy_grants": True,
+        }
+        return self.statements.clone_as(table, self.backup_of(table), config)
 
     def can_alter(self, table: Relation, change: str) -> bool:
         return change != "retype"

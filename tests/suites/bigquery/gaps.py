@@ -3,6 +3,7 @@
 import copy
 import re
 from collections import defaultdict
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +17,7 @@ from bqemulator.storage.sql_identifiers import quoted_table_ref
 from sqlglot import exp
 
 RULES = []
+NULL_MARKER = ContextVar("of the load job")
 # By project, dataset and name: `rest`, which is added to the API's resource; and columns, keys and grants.
 FACTS = defaultdict(dict)
 NAME, TEXT = r"(?:`[^`]+`|[\w.-])+", r"'(?:[^'\\]|\\.)*'"
@@ -42,11 +44,19 @@ def fill_gaps():
     jobs.execute_query_job = execute
     tables._table_to_rest = resource
     upload._PERMITTED_MEDIA_CONTENT_TYPES += ("*/*",)  # which Google's client sends
-    executor._LOAD_FORMAT_HANDLERS["CSV"] = lambda path, table, context: (
-        context.engine.execute(  # it would always skip a header
-            f"copy {table} from ? (header false, auto_detect false, strict_mode false)", [path]
-        )
-    )
+    executor._parse_load_job_config = parse_load
+    executor._LOAD_FORMAT_HANDLERS["CSV"] = load_csv
+
+
+def parse_load(project, config, emulated=executor._parse_load_job_config):
+    NULL_MARKER.set(config["load"].get("nullMarker", ""))
+    return emulated(project, config)
+
+
+def load_csv(path, table, context):
+    """The emulator would always skip a header, and knows no null marker."""
+    options = f"header false, auto_detect false, strict_mode false, nullstr '{NULL_MARKER.get()}'"
+    context.engine.execute(f"copy {table} from ? ({options})", [path])
 
 
 def resource(table, emulated=tables._table_to_rest):

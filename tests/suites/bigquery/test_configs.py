@@ -58,6 +58,18 @@ def test_the_old_rows_outlast_a_failed_change_of_layout(project, layout, fault):
     assert getattr(built.time_partitioning, "field", None) == layout.get("partition_by", {}).get("field")
 
 
+@pytest.mark.parametrize(("value", "hook"), [("no_such", "select 1"), (2, "select no_such")])
+def test_a_failed_build_leaves_the_tables_grants(project, value, hook):
+    grants = {"roles/bigquery.dataViewer": ["user:reader@example.com"]}
+    project.models(a=model(ROW(1), materialized="table", grants=grants)).build()
+    assert project.models(a=model(ROW(value), materialized="table", post_hook=hook)).failure()
+    warehouse = project.warehouse()
+    with warehouse.opened("read"):
+        held = warehouse.grants_on(warehouse.relation_for(project.nodes()["a"]))
+    assert held == [("user:reader@example.com", "roles/bigquery.dataViewer")]
+    assert (project.rows("a", "n"), project.relations()) == ([(1,)], ["a"])
+
+
 @pytest.mark.parametrize(
     ("config", "cause"),
     [
@@ -207,3 +219,17 @@ def test_a_snapshots_ids_are_dbts(project):
         {"snapshots/h.sql": f"{{% snapshot h %}}{{{{ {config} }}}} {query} {{% endsnapshot %}}"}
     ).build()
     assert project.rows("h", "dbt_scd_id") == [(hashlib.md5(b"7|then").hexdigest(),)]
+
+
+def test_a_python_model_takes_its_tables_configs(project):
+    code = """
+        import pandas
+
+        def model(dbt, session):
+            dbt.config(materialized="table", cluster_by="part")
+            return pandas.DataFrame({"id": [1, 2], "note": ["", None], "part": ["a", "b"]})
+    """
+    for _ in range(2):
+        project.write({"models/a.py": code}).build()
+    assert (project.rows("a"), project.relations()) == ([(1, "", "a"), (2, None, "b")], ["a"])
+    assert table(project, "a").clustering_fields == ["part"]

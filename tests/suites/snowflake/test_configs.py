@@ -80,6 +80,14 @@ def test_a_table_comes_back_from_a_failed_hook_with_its_kind_and_grants(project,
     ]
 
 
+def test_a_failed_query_leaves_the_table_itself_and_not_its_clone(project):
+    config = {"materialized": "table", "post_hook": "select 1"}
+    project.models(a=model("select 1 as x", **config)).build()
+    assert project.models(a=model("select no_such", **config)).failure()
+    assert (project.rows("a"), project.relations()) == ([(1,)], ["a"])
+    assert "rename to" not in project.said("debug")
+
+
 def test_a_query_tag_and_a_warehouse_last_for_their_model_alone(project):
     seen = "select $${{ get_current_query_tag() }}$$ as tag, current_warehouse() as size"
     own = {"query_tag": "it's mine", "snowflake_warehouse": "large"}
@@ -197,3 +205,18 @@ def test_a_running_query_is_cancelled(project):
 def test_rows_that_an_error_quotes_are_left_out(project):
     error = Exception('100090 (42P18): Duplicate row detected during DML action\nRow Values: [1, "Ada"]')
     assert project.warehouse().explain(error).endswith("DML action\nRow Values: (left out)")
+
+
+def test_a_python_model_takes_its_tables_configs(project):
+    code = """
+        import pandas
+
+        def model(dbt, session):
+            dbt.config(materialized="table", cluster_by="id", transient=False)
+            return pandas.DataFrame({"id": [1, 2], "note": ["", None], "part": ["a", "b"]})
+    """
+    for _ in range(2):
+        project.write({"models/a.py": code}).build()
+    assert (project.rows("a"), project.relations()) == ([(1, "", "a"), (2, None, "b")], ["a"])
+    assert project.sql("show tables in schema {s} starts with 'A'") == [("A", "TABLE")]
+    assert "cluster by (id)" in project.said("debug")
