@@ -14,7 +14,7 @@ from catalog.warehouses.sql_text import STANDARD, Lexer
 
 _MAY_END_A_STATEMENT = re.compile(r";\s*(?:\Z|[-/#])")
 _LEADING_WITH = re.compile(
-    r"(?:\s++|--[^\n]*+|/\*.*?\*/)*+with\b(?:\s+recursive\b)?", re.IGNORECASE | re.DOTALL
+    r"(?>(?:\s++|--[^\n]*+|/\*.*?\*/)*)with\b(?:\s+recursive\b)?", re.IGNORECASE | re.DOTALL
 )
 
 

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 Token = re.Match[str]
 
-PLAIN_STRING = r"'(?:[^']|'')*+'"
-BACKSLASH_STRING = r"'(?:[^'\\]|\\.|'')*+'"
-QUOTED_NAME = r'"(?:[^"]|"")*+"'
+# Atomic groups, since Python before 3.11.5 mismatches a possessive one.
+PLAIN_STRING = r"'(?>(?:[^']++|'')*)'"
+BACKSLASH_STRING = r"'(?>(?:[^'\\]++|\\.|'')*)'"
+QUOTED_NAME = r'"(?>(?:[^"]++|"")*)"'
+BACKTICKED_NAME = r"`(?>(?:[^`]++|``)*)`"
 
 
 class Lexer:

@@ -24,11 +24,11 @@ from catalog.warehouses.described import Description
 from catalog.warehouses.driver import DriverWarehouse
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.results import Result
-from catalog.warehouses.sql_text import PLAIN_STRING, QUOTED_NAME, Lexer
+from catalog.warehouses.sql_text import BACKTICKED_NAME, PLAIN_STRING, QUOTED_NAME, Lexer
 from catalog.warehouses.statements import Config
 from catalog.warehouses.trino import statistics
 
-_LEXER = Lexer(PLAIN_STRING, QUOTED_NAME, r"`(?:[^`]|``)*+`")
+_LEXER = Lexer(PLAIN_STRING, QUOTED_NAME, BACKTICKED_NAME)
 # What Athena reads with a parser other than Trino's, which stumbles on comments.
 _HIVE_DDL = re.compile(
     r"(?i)(alter|drop|msck|show|describe|optimize|vacuum|create\s+(external|schema|database))\b"

@@ -18,7 +18,7 @@ from catalog.warehouses.relation import Relation
 from catalog.warehouses.results import Result
 from catalog.warehouses.seeds import SeedColumn
 from catalog.warehouses.server import ServerWarehouse
-from catalog.warehouses.sql_text import BACKSLASH_STRING, PLAIN_STRING, Lexer
+from catalog.warehouses.sql_text import BACKSLASH_STRING, BACKTICKED_NAME, PLAIN_STRING, Lexer
 from catalog.warehouses.statements import Config
 from catalog.warehouses.system_views import Query, Scope
 from catalog.warehouses.traits import Credentials, Port
@@ -40,7 +40,7 @@ def _lexer(string: str) -> Lexer:
     return Lexer(
         string,
         string.replace("'", '"'),
-        r"`(?:[^`]|``)*+`",
+        BACKTICKED_NAME,
         comment=r"(?:--(?=\s)|#)[^\n]*",
         block=r"create\s+(definer\s*=\s*\S+\s+)?(procedure|function|trigger|event)\b",
     )
