@@ -1,18 +1,23 @@
 """Changing the columns and rows of a table that is there already."""
 
+import sys
 from abc import abstractmethod
 from collections.abc import Sequence
 
+from catalog.errors import CatalogError
 from catalog.warehouses.available import available
 from catalog.warehouses.column import Column
+from catalog.warehouses.expressions import Expressions
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.replacing import Replacing
 from catalog.warehouses.results import Result
-from catalog.warehouses.row_changes import RowChange
-from catalog.warehouses.statements import Config, Script
+from catalog.warehouses.row_changes import Replacement, RowChange
+from catalog.warehouses.statements import Config, Script, listed
 
 
 class Altering(Replacing):
+    expressions: Expressions
+
     # Columns
 
     @available.parse_list
@@ -88,8 +93,12 @@ class Altering(Replacing):
 
     def rewrite_rows(self, change: RowChange) -> Result:
         """Make a change to any other table."""
-        columns = [column.quoted for column in self.get_columns_in_relation(change.target)]
-        with self.rewriting(change.target, change.kept(columns), change.config) as built:
+        columns = self.get_columns_in_relation(change.target)
+        kept = change.kept([column.quoted for column in columns])
+        if isinstance(change, Replacement) and (touched := self._touched_partitions(change, columns)):
+            rows = f"select * from {self.statements.subquery(kept, 'kept')} where {touched}"
+            return self.rewrite_partitions(change, rows)
+        with self.rewriting(change.target, kept, change.config) as built:
             return self.query(change.insert_into(built))  # a UNION would change the columns' types to fit
 
     def merge(
@@ -110,3 +119,44 @@ class Altering(Replacing):
     ) -> str:
         """The SQL that replaces the partitions that `source` has rows for, or the whole table if it has none."""
         return f"insert overwrite {target} select {', '.join(c.quoted for c in columns)} from {source}"
+
+    # Partitions that are replaced whole
+
+    def partition_names(self, table: Relation) -> list[str]:
+        """Its partition columns, where there is a `rewrite_partitions`."""
+        return []
+
+    def rewrite_partitions(self, change: RowChange, kept: str) -> Result:
+        """Replace the partitions that the added rows fall in, by those rows and the query's."""
+        raise NotImplementedError
+
+    def check_partitions(self, table: Relation, config: Config, setting: str) -> None:
+        """Before some are overwritten. The model's rows are whole only for the partitions that it names."""
+        wanted = {name.strip('`" ').lower() for names in listed(config, setting) for name in names.split(",")}
+        if wanted != set(map(str.lower, self.partition_names(table))):
+            raise CatalogError(
+                f"{table} isn't partitioned as `{setting}` says, so the wrong rows would go: use --full-refresh"
+            )
+
+    def partition_filters(self, values: Sequence[str], rows: object, most: int = sys.maxsize) -> list[str]:
+        """Conditions that share out the rows, each among at `most` so many combinations of the values."""
+        texts = (self.expressions.cast(value, self.expressions.type_string()) for value in values)
+        key = " || '/' || ".join(f"coalesce('=' || {text}, '')" for text in texts)
+        found = sorted(
+            self.statements.text(text) for (text,) in self.query(f"select distinct {key} from {rows}").rows
+        )
+        return [
+            f"{key} in ({', '.join(found[start : start + most])})" for start in range(0, len(found), most)
+        ]
+
+    def _touched_partitions(self, change: Replacement, columns: Sequence[Column]) -> str | None:
+        """A condition for those that get new rows, if no other loses any: so a batch costs what it holds."""
+        names = self.partition_names(change.target)
+        if not (partitions := [column for column in columns if column.name in names]):
+            return None
+        cast, text = self.expressions.cast, self.expressions.type_string()
+        # As they will be stored: in the table's types, and with empty text in the partition for null.
+        values = [f"nullif({cast(cast(c.quoted, c.data_type), text)}, '')" for c in partitions]
+        touched = " or ".join(self.partition_filters(values, change.added)) or "false"
+        removed = self.statements.subquery(change.removed([c.quoted for c in partitions]), "removed")
+        return None if self.query(f"select 1 from {removed} where not ({touched}) limit 1").rows else touched

@@ -45,6 +45,13 @@ class HiveTables:
         for claimant in claims:
             self.folders.claim(claimant)
 
+    def finish_taking_over(self, table: Table, source: Table, *, is_backup: bool) -> None:
+        """Two tables share a folder only during a rename or a swap, whose partitions may have yet to follow."""
+        if table.location == source.location and table.partition_keys == source.partition_keys:
+            own, given = self.glue.partitions(table), self.glue.partitions(source)
+            if not is_backup or len(given) > len(own):  # or it is the backup that was being made
+                self.glue.set_partitions(table, given, own)
+
     def note_rows(self, table: Table, added: int | None, **more: str) -> None:
         """Athena keeps no statistics of what it writes. `added` is None if the total can't be known."""
         parameters = {

@@ -20,8 +20,9 @@ from catalog.warehouses.athena.statements import AthenaStatements, Write, with_o
 from catalog.warehouses.athena.writing import Writing, final_name
 from catalog.warehouses.column import Column
 from catalog.warehouses.relation import Relation
+from catalog.warehouses.replacing import BUILT_SUFFIXES
 from catalog.warehouses.results import Result
-from catalog.warehouses.row_changes import Replacement, RowChange
+from catalog.warehouses.row_changes import RowChange
 from catalog.warehouses.seeds import Seed
 from catalog.warehouses.statements import Config
 from catalog.warehouses.trino.dialect import SEED_TYPES
@@ -174,6 +175,14 @@ class Athena(Writing):
         self.relations.remove(built)
         self.relations.add(backup)
 
+    def recover(self, target: Relation, config: Config) -> None:
+        """Glue changes a table and its partitions in separate calls, so a kill may have come between them."""
+        backup = self.backup_of(target)
+        for source in (*(self.suffixed(target, suffix) for suffix in BUILT_SUFFIXES), backup):
+            if self.relations.get(source) and (table := self.table(target)):
+                self.hive.finish_taking_over(table, self.existing(source), is_backup=source is backup)
+        super().recover(target, config)
+
     # Comments
 
     def comment_on(self, relation: Relation, comment: str) -> None:
@@ -224,28 +233,20 @@ class Athena(Writing):
             raise CatalogError(
                 "insert_overwrite is for Hive tables: for Iceberg use merge, delete+insert or append"
             )
+        if table.is_hive:
+            self.check_partitions(target, config, "partitioned_by")
         if table.partition_keys:
             return self.statements.overwrite(target, names, source)
         return self.statements.insert(target, names, source)  # as dbt-athena does
 
-    def rewrite_rows(self, change: RowChange) -> Result:
-        """Only the partitions that get new rows, if no other loses any."""
-        table = self.existing(change.target)
-        if not (table.partition_keys and isinstance(change, Replacement)):
-            return super().rewrite_rows(change)
-        touched = " or ".join(self.batches(table, change.added)) or "false"
-        removed = self.statements.subquery(
-            change.removed(list(map(self.quote, table.partition_keys))), "removed"
-        )
-        if self.query(f"select 1 from {removed} where not ({touched}) limit 1").rows:
-            return super().rewrite_rows(change)
+    def partition_names(self, table: Relation) -> list[str]:
+        return self.existing(table).partition_keys
+
+    def rewrite_partitions(self, change: RowChange, kept: str) -> Result:
         names = [column.quoted for column in self.get_columns_in_relation(change.target)]
-        kept = self.statements.filtered(self.statements.subquery(change.kept(names), "kept"), touched)
         filled = set(map(str.lower, change.columns))
         added = ", ".join(name if name.lower() in filled else "null" for name in names)
-        rows = self.statements.subquery(
-            f"select * from {kept} union all select {added} from {change.added}", "wanted"
-        )
+        rows = self.statements.subquery(f"{kept} union all select {added} from {change.added}", "wanted")
         return self.query(self.statements.overwrite(change.target, names, rows))
 
     def load_seed(self, relation: Relation, columns: Sequence[str], seed: Seed) -> None:

@@ -141,7 +141,7 @@ class Writing(Connected):
 
     def _write(self, write: Write) -> Result:
         table = self.existing(write.target)
-        batches = self.batches(table, write.source)
+        batches = self._batches(table, write.source)
         parts = (
             [self.statements.filtered(write.source, batch) for batch in batches]
             if batches[1:]
@@ -153,7 +153,7 @@ class Writing(Connected):
             self.hive.note_rows(self.existing(write.target), total)
         return Result(Response(rows_affected=total))
 
-    def batches(self, table: Table, source: object) -> list[str]:
+    def _batches(self, table: Table, source: object) -> list[str]:
         """Conditions that share out the rows of `source`, each among as many partitions as a statement may write.
 
         They are counted first, since an INSERT that fails may leave its files in the table.
@@ -168,16 +168,8 @@ class Writing(Connected):
                 values.append(self.expressions.date_trunc(transform[1], transform[2]))
             elif transform[1].lower() == "bucket":
                 buckets.append(int(transform[3]))
-        if not values:
-            return []
-        key = " || '/' || ".join(f"coalesce('=' || cast({value} as varchar), '')" for value in values)
-        found = sorted(
-            self.statements.text(text) for (text,) in self.query(f"select distinct {key} from {source}").rows
-        )
-        size = max(1, layout.partitions_limit // math.prod(buckets))
-        return [
-            f"{key} in ({', '.join(found[start : start + size])})" for start in range(0, len(found), size)
-        ]
+        most = max(1, layout.partitions_limit // math.prod(buckets))
+        return self.partition_filters(values, source, most) if values else []
 
     def _overwrite(self, overwrite: Overwrite) -> Result:
         """The new partitions are written beside the table, so each is whole before Glue is pointed at it."""

@@ -3,6 +3,7 @@
 import pytest
 
 from catalog.warehouses.athena.glue import Table
+from catalog.warehouses.session import Session
 from tests.sandbox import model
 from tests.suites.athena.venue import BUCKET
 
@@ -98,6 +99,38 @@ def test_a_swap_that_fails_at_any_step_leaves_the_old_rows(lake, aws, faults):
 
 
 @pytest.mark.parametrize(
+    ("before", "faults", "expected"),
+    [
+        (False, {"BatchCreatePartition": ["Boom"], "DeleteTable": ["Boom"]}, [(3, 2), (4, 3)]),
+        (True, {"BatchCreatePartition": ["Boom"], "DeleteTable": ["Boom"]}, [(1, 1), (2, 2)]),
+        (True, {"BatchUpdatePartition": ["Boom"]}, [(3, 2), (4, 3)]),
+        (True, {"BatchCreatePartition": [None, "Boom"]}, [(3, 2), (4, 3)]),
+    ],
+    ids=["renaming", "backing up", "before the partitions", "among the partitions"],
+)
+def test_the_next_run_mends_a_swap_that_was_killed(lake, aws, monkeypatch, before, faults, expected):
+    if before:
+        overwriting(lake, "(1, 1), (2, 2)").build()
+    aws.faults |= {operation: list(answers) for operation, answers in faults.items()}
+    with monkeypatch.context() as killed:
+        killed.setattr(Session, "settle", lambda *_: None)  # nothing is undone
+        assert overwriting(lake, "(3, 2), (4, 3)").statuses(full_refresh=True) == {"a": "error"}
+    overwriting(lake, "(5, 4)").build()
+    assert (lake.rows("a"), lake.relations()) == ([*expected, (5, 4)], ["a"])
+
+
+def test_the_next_run_finishes_putting_a_backup_back(lake, aws):
+    overwriting(lake, "(1, 1), (2, 2)").build()
+    aws.faults |= {"BatchCreatePartition": [None, None, "Boom"], "DeleteTable": [None, None, "Boom"]}
+    assert overwriting(lake, "(3, 3)", post_hook="select no_such").statuses(full_refresh=True) == {
+        "a": "error"
+    }
+    assert (lake.rows("a"), lake.relations()) == ([], ["a", "a__dbt_backup"])
+    overwriting(lake, "(5, 4)").build()
+    assert (lake.rows("a"), lake.relations()) == ([(1, 1), (2, 2), (5, 4)], ["a"])
+
+
+@pytest.mark.parametrize(
     "config", [{"s3_data_naming": "table"}, {"partitioned_by": ["part"], "external_location": "{}/a/"}]
 )
 def test_a_fixed_folder_holds_just_the_latest_rows(lake, aws, config):
@@ -169,6 +202,26 @@ def test_deleting_keys_rewrites_only_the_partitions_that_it_must(lake):
     assert lake.rows("a") == [(11, 2), (12, 2), (3, 2)]
 
 
+@pytest.mark.parametrize(
+    ("first", "second"), [("varchar ''", "varchar ''"), ("cast(1 as decimal(12, 1))", "1")]
+)
+def test_a_rewritten_partition_keeps_its_rows_however_its_value_is_spelt(lake, first, second):
+    config = {"incremental_strategy": "delete+insert", "unique_key": "v"}
+    for values in (f"(1, {first})", f"(2, {second})"):
+        overwriting(lake, values, **config).build()
+    assert lake.rows("a", "v") == [(1,), (2,)]
+
+
+@pytest.mark.parametrize("before", [[], ["part"]])
+def test_insert_overwrite_refuses_a_table_with_other_partitions(lake, before):
+    def attempt(partitions):
+        sql = "select 1 as v, 2 as day, 3 as part"
+        return lake.models(a=model(sql, materialized="incremental", partitioned_by=partitions))
+
+    attempt(before).build()
+    assert "isn't partitioned as `partitioned_by` says" in attempt(["day", "part"]).failure()
+
+
 def test_a_workgroup_that_enforces_its_folder(lake, aws):
     name, folder = lake.output["schema"], f"{lake.root}/enforced"
     settings = {"EnforceWorkGroupConfiguration": True, "ResultConfiguration": {"OutputLocation": folder}}
@@ -185,3 +238,17 @@ def test_a_table_that_is_rewritten_twice_in_one_run_keeps_its_fixed_folder(lake)
         pairs(lake, values, **config).build()
     assert (lake.rows("a"), lake.location("a")) == ([("a", 1), ("wider", 2)], f"{lake.root}/a")
     assert lake.files() == lake.files(f"{lake.root}/a")
+
+
+def test_a_python_model_takes_its_tables_configs(lake, aws):
+    code = """
+        import pandas
+
+        def model(dbt, session):
+            dbt.config(materialized="table", partitioned_by=["part"])
+            return pandas.DataFrame({"id": [1, 2], "note": ["", None], "part": ["a", "b"]})
+    """
+    for _ in range(2):
+        lake.write({"models/a.py": code}).build()
+    assert (lake.rows("a"), lake.relations()) == ([(1, "", "a"), (2, None, "b")], ["a"])
+    assert Table(table(lake, aws, "a")).partition_keys == ["part"]
