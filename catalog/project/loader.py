@@ -17,6 +17,7 @@ from catalog.project.documentation import describe_macros, doc_function, parse_d
 from catalog.project.files import YamlFile, refuse_misnamed
 from catalog.project.index import Index
 from catalog.project.linking import link
+from catalog.project.misspellings import misspellings
 from catalog.project.nodes import parse_nodes
 from catalog.project.parser import Parser
 from catalog.project.properties import PropertyFile
@@ -165,8 +166,12 @@ def _read_property_files(parser: Parser) -> None:
     contents = load_all([yaml for _, yaml in found], parser.workspace.target_path / "cache")
     for (file, yaml), content in zip(found, contents, strict=True):
         with parser.collecting(file.shown):
-            if content is None:  # what a package's author should mend is no use to its user
-                content = yaml.load(parser.warn) if file.package is parser.workspace.root else yaml.load()
+            # What a package's author should mend is no use to its user.
+            is_own = file.package is parser.workspace.root
+            if content is None:
+                content = yaml.load(parser.warn) if is_own else yaml.load()
+            for keys, message in misspellings(content) if is_own else ():
+                parser.warn(yaml.error(message, *keys))
             render = parser.renderers[file.package.name]
             parser.property_files.append(PropertyFile(file, yaml, content, render, parser.errors))
 

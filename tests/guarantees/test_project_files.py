@@ -100,6 +100,28 @@ def test_a_key_given_twice_warns_with_both_lines_and_the_last_counts(project):
     assert len(errors(project, warn_error=True)) == 2
 
 
+def test_a_misspelt_key_warns_since_its_tests_would_never_run(project):
+    project.models(a="select 1 as x", b="select 1 as x").write({
+        "models/p.yml": """
+            models:
+              - name: a
+                colums: [{name: x, tests: [unique]}]
+                reviewed_by: me
+              - name: b
+                columns:
+                  - {name: x, Test: [unique]}
+            source: []
+            _models: &shared {}
+        """,
+    })  # fmt: skip
+    project.package("theirs", {"models/p.yml": "model: []"}).nodes()
+    assert project.said("warn").splitlines() == [
+        "models/p.yml:3: `colums` is ignored. Did you mean `columns`?",
+        "models/p.yml:7: `Test` is ignored. Did you mean `tests`?",
+        "models/p.yml:8: `source` is ignored. Did you mean `sources`?",
+    ]
+
+
 def test_indentation_pasted_from_a_page_warns(project):
     project.write({"models/p.yml": "models:\n\u00a0\u00a0- name: a".encode()}).nodes()
     assert "models/p.yml:2: it is laid out with a no-break space" in project.said("warn")
