@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from catalog.warehouses.column import Column
 from catalog.warehouses.expressions import Expressions
-from catalog.warehouses.sql_text import BACKSLASH_STRING, Lexer
+from catalog.warehouses.sql_text import BACKSLASH_STRING, BACKTICKED_NAME, Lexer
 
 LEXER = Lexer(
     r"""\b[rR](?:'[^']*'|"[^"]*")""",
     BACKSLASH_STRING,
     BACKSLASH_STRING.replace("'", '"'),
-    r"`(?:[^`]|``)*+`",
+    BACKTICKED_NAME,
     block=r"begin\b",
 )
 _SORT_KEY = re.compile(r"(.*?)(?:\s+(asc|desc))?(?:\s+nulls\s+(first|last))?", re.IGNORECASE | re.DOTALL)

@@ -6,15 +6,15 @@ from functools import partial
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from catalog.errors import CatalogError, WarehouseError
+from catalog.errors import WarehouseError
 from catalog.warehouses.column import Column
 from catalog.warehouses.driver import DriverWarehouse
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.results import Result
-from catalog.warehouses.row_changes import Replacement, RowChange
+from catalog.warehouses.row_changes import RowChange
 from catalog.warehouses.spark.introspection import layout
 from catalog.warehouses.spark.statements import MUTABLE_FORMATS, REPLACEABLE_FORMATS, file_format, location
-from catalog.warehouses.statements import Config, Script, listed
+from catalog.warehouses.statements import Config, Script
 
 _NO_RENAME = re.compile(r"(?i)rename is not supported")  # AWS Glue's catalog
 _LEFT_BEHIND = re.compile(r"\[LOCATION_ALREADY_EXISTS\].*? location '([^']*__dbt_\w+)'")
@@ -93,10 +93,9 @@ class SparkTables(DriverWarehouse):
         self, target: Relation, source: Relation, columns: Sequence[Column], config: Config
     ) -> str:
         stored = layout(self, target)
-        if bool(stored.partitions) != bool(listed(config, "partition_by")):
-            raise CatalogError(
-                f"{target} isn't partitioned as `partition_by` says, so the wrong rows would go: use --full-refresh"
-            )
+        # Iceberg respells a transform such as days(seen), so there it is enough that both have partitions.
+        if not (stored.provider == "iceberg" and stored.partitions and config.get("partition_by")):
+            self.check_partitions(target, config, "partition_by")
         if not stored.partitions and stored.provider not in MUTABLE_FORMATS:
             # INSERT OVERWRITE would delete the files first, and might then fail.
             with self.rewriting(target, f"select * from {target} where false", config) as built:
@@ -108,20 +107,12 @@ class SparkTables(DriverWarehouse):
             _BY_PARTITION, f"insert overwrite table {target} select {', '.join(items)} from {source}"
         )
 
-    def rewrite_rows(self, change: RowChange) -> Result:
-        """Only the partitions that get new rows, if no other loses any: so a batch costs what it holds."""
-        stored = layout(self, change.target)
-        if not (stored.partitions and isinstance(change, Replacement)):
-            return super().rewrite_rows(change)
-        partitions = list(map(self.quote, stored.partitions))
-        touched = f"select {', '.join(partitions)} from {change.added}"
-        if self.query(f"({change.removed(partitions)}) except ({touched})", limit=1).rows:
-            return super().rewrite_rows(change)
-        same = " and ".join(f"kept.{name} <=> touched.{name}" for name in partitions)
-        kept = change.kept([self.quote(name) for name, *_ in stored.columns])
+    def partition_names(self, table: Relation) -> list[str]:
+        return layout(self, table).partitions
+
+    def rewrite_partitions(self, change: RowChange, kept: str) -> Result:
         staged = self.reserve(self.suffixed(change.target, "__dbt_tmp_part"))
-        query = f"select * from ({kept}) kept left semi join ({touched}) touched on {same}"
-        self.query(self.statements.create_table_as(staged, query, {}))
+        self.query(self.statements.create_table_as(staged, kept, {}))
         self.query(change.insert_into(staged))
         result = self.query(
             Script(_BY_PARTITION, f"insert overwrite table {change.target} select * from {staged}")

@@ -195,3 +195,24 @@ def test_a_snapshot_cut_off_between_its_two_renames_keeps_its_history(project, m
     project.build()
     assert project.rows("h", "v, dbt_valid_to is null") == [("a", False), ("b", True)]
     assert project.relations() == ["h", "s"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("''", "''"), ("date '2024-01-01'", "timestamp '2024-01-01 10:00'")]
+)
+def test_a_rewritten_partition_keeps_its_rows_however_its_value_is_spelt(project, first, second):
+    config = {"materialized": "incremental", "partition_by": "part", "unique_key": "id"}
+    for number, value in enumerate((first, second)):
+        project.models(m=model(f"select {number} as id, {value} as part", **config)).build()
+    assert held(project, "id") == "0 1"
+
+
+def test_insert_overwrite_refuses_a_table_with_other_partitions(project):
+    load(project, "1,1,a", partition_by="part", incremental_strategy="insert_overwrite")
+    with pytest.raises(AssertionError, match="isn't partitioned as `partition_by` says"):
+        load(project, "2,1,b", partition_by=["part", "v"], incremental_strategy="insert_overwrite")
+
+
+def test_a_partitioned_seeds_values_stay_in_their_columns(project):
+    project.configure(seeds={"+partition_by": "part"}).write({"seeds/m.csv": "part,v\nx,y"}).build()
+    assert held(project, "part, v") == "x,y"
