@@ -17,6 +17,8 @@ from catalog.warehouses.column import Column
 from catalog.warehouses.described import Description
 from catalog.warehouses.relation import Relation
 from catalog.warehouses.results import Response, Result
+from catalog.warehouses.row_changes import RowChange
+from catalog.warehouses.seeds import Seed
 from catalog.warehouses.server import ServerWarehouse
 from catalog.warehouses.session import Unreachable
 from catalog.warehouses.sql_text import PLAIN_STRING, QUOTED_NAME, Lexer
@@ -256,3 +258,24 @@ class Trino(ServerWarehouse):
     def can_alter(self, table: Relation, change: Literal["drop", "retype", "widen"]) -> bool:
         # Hive's files may be read by position, so dropping a column would shift the others' values.
         return change == "drop" and self.is_mutable(table)
+
+    def rewrite_rows(self, change: RowChange) -> Result:
+        with self._appending(change.target):
+            return super().rewrite_rows(change)
+
+    def load_seed(self, relation: Relation, columns: Sequence[str], seed: Seed) -> None:
+        with self._appending(relation):
+            super().load_seed(relation, columns, seed)
+
+    @contextmanager
+    def _appending(self, table: Relation) -> Iterator[None]:
+        """Projects have Hive's INSERT overwrite partitions, which would lose what we had just written."""
+        catalog, name = self.key(table)[0], "insert_existing_partitions_behavior"
+        shown = self.query(f"show session like {self.statements.text(f'{catalog}.{name}')}").rows
+        if not any(value.upper() == "OVERWRITE" for _, value, *_ in shown):
+            yield
+            return
+        self.connection.has_own_state = True  # so that a failure can't leave it changed for the next node
+        self.query(f"set session {self.quote(catalog)}.{name} = 'APPEND'")
+        yield
+        self.query(f"set session {self.quote(catalog)}.{name} = 'OVERWRITE'")

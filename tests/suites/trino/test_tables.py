@@ -5,6 +5,7 @@ from datetime import datetime
 
 import pytest
 
+from catalog.warehouses.trino.warehouse import Trino
 from tests.sandbox import model
 
 
@@ -111,6 +112,18 @@ def test_a_hive_table_is_rewritten_to_lose_rows_or_columns(hive):
     assert hive.relations() == ["m", "s"]
 
 
+def test_an_insert_that_overwrites_partitions_does_so_only_for_append(hive, monkeypatch):
+    monkeypatch.setattr(Trino, "seed_statement_bytes", 1)
+    properties = {"hive.insert_existing_partitions_behavior": "OVERWRITE"}
+    hive.use_targets(dev=hive.output | {"database": "hive", "session_properties": properties})
+    hive.configure(seeds={"+properties": {"partitioned_by": "array['part']"}})
+    for rows in ("id,part 1,1 2,1 3,2", "id,part 2,1 4,1"):
+        load(hive, rows, unique_key="id").build()
+    assert hive.rows("m", "id") == [(1,), (2,), (3,), (4,)]
+    load(hive, "id,part 5,1", incremental_strategy="append").build()
+    assert hive.rows("m", "id") == [(3,), (5,)]
+
+
 @pytest.mark.parametrize(
     "strategy",
     [{"strategy": "timestamp", "updated_at": "changed"}, {"strategy": "check", "check_cols": "all"}],
@@ -184,3 +197,17 @@ def test_a_seed_longer_than_a_statement(project):
     rows = [f"{number},{'é' * 500}''" for number in range(1200)]
     project.write({"seeds/s.csv": "\n".join(["n,text", *rows])}).build()
     assert project.rows("s", "count(distinct n), min(length(text))") == [(1200, 502)]
+
+
+def test_a_python_model_takes_its_tables_configs(hive):
+    code = """
+        import pandas
+
+        def model(dbt, session):
+            dbt.config(materialized="table", properties={"partitioned_by": "array['part']"})
+            return pandas.DataFrame({"id": [1, 2], "note": ["", None], "part": ["a", "b"]})
+    """
+    for _ in range(2):
+        hive.write({"models/a.py": code}).build()
+    assert (hive.rows("a"), hive.relations()) == ([(1, "", "a"), (2, None, "b")], ["a"])
+    assert "ARRAY['part']" in definition(hive, "a")
