@@ -12,6 +12,7 @@ from catalog.templating.macros import ProjectMacro
 from catalog.templating.rendering import explaining_errors
 
 _FOR_PYTHON = ("table", "incremental", "executepython")
+_REPLACING = ("view", "table", "materialized_view")
 
 
 def materialize(context: RunContext) -> None:
@@ -30,6 +31,8 @@ def materialize(context: RunContext) -> None:
         raise CatalogError(f"the materialization '{name}' is for {' and '.join(languages)} models only")
     if node.is_refable:
         warehouse.check_name(node)
+        if name in _REPLACING:
+            _refuse_replacing_own_source(context)
         warehouse.recover(context.this, node.config)  # before `is_incremental` looks for it
     with warehouse.configured(node.config):
         if node.resource_type != "seed":
@@ -44,6 +47,17 @@ def materialize(context: RunContext) -> None:
         warehouse.commit()
     for relation in built.get("relations", ()) if isinstance(built, Mapping) else ():
         warehouse.relations.add(relation if relation.type else relation.incorporate(type="table"))
+
+
+def _refuse_replacing_own_source(context: RunContext) -> None:
+    """No run could bring the source's rows back."""
+    warehouse, sources = context.warehouse, context.runtime.manifest.sources
+    for source in filter(None, map(sources.get, context.node.depends_on.nodes)):
+        if warehouse.key(warehouse.relation_for(source)) == warehouse.key(context.this):
+            raise CatalogError(
+                f"it would replace {context.this}, the source that it reads: "
+                "give the model another name, `alias` or `schema`"
+            )
 
 
 @contextmanager

@@ -57,6 +57,7 @@ class _History:
             self.warehouse.get_missing_columns(source, target),
             [],
         )
+        self._warn_of_null_keys(source)
         columns = self.warehouse.get_columns_in_relation(source)
         closed, opened = self._changes(target, source, columns)
         change = NewVersions(
@@ -96,6 +97,8 @@ class _History:
             f"select {', '.join(f'{NEW}.{name}' for name in names)}"
             f" from {new} left join {old} on {same_key} where {old_id} is null or {changed}"
         )
+        if self.context.scope.flags.empty:  # rows that weren't read haven't been deleted
+            vanished += " and 1 = 0"
         if self.strategy.hard_deletes != "ignore":
             closing += f"\nunion all\nselect {old_id}, {now} {vanished}"
         if self.keeps_deletions:
@@ -150,6 +153,15 @@ class _History:
         if found := self.warehouse.query(self.statements.limited(repeated, 1)).rows:
             raise CatalogError(
                 f"the unique_key isn't unique: several rows have '{', '.join(map(str, found[0]))}'"
+            )
+
+    def _warn_of_null_keys(self, rows: Relation) -> None:
+        is_null = " or ".join(f"{key} is null" for key in self.key_names)
+        query = f"select 1 as found_row from {self._keyed(rows, NEW, '1 = 1')} where {is_null}"
+        if self.warehouse.query(self.statements.limited(query, 1)).rows:
+            self.context.scope.warn(
+                f"{self.context.scope.shown_path(self.context.node)}: a row has a null in its unique_key, "
+                "so every run adds it again: filter it out, or coalesce the key"
             )
 
     def _check_is_snapshot(self, target: Relation) -> None:
