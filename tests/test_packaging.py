@@ -1,6 +1,7 @@
 """The wheel holds every file, and works outside the checkout."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -44,6 +45,12 @@ def test_the_wheel_holds_every_file(source, wheel):
         if path.is_file()
     }
     assert {name for name in wheel.namelist() if name.startswith("catalog/")} == expected
+
+
+def test_nothing_needs_a_later_python_3_11_than_debian_has():
+    """On 3.11.2 a possessive group can match wrongly, and tarfile has no filters."""
+    newer = re.compile(r"""\)[*+?]\+|filter=["']data""")
+    assert [path for path in (ROOT / "catalog").rglob("*.py") if newer.search(path.read_text("utf-8"))] == []
 
 
 def test_the_wheel_alone_makes_the_portal(wheel, tmp_path):

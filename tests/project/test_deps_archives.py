@@ -42,11 +42,13 @@ def test_links_that_lead_out_are_left_out(project, hub, outside):
         "hard": (tarfile.LNKTYPE, str(outside / "dbt_project.yml")),
         "dangling": (tarfile.LNKTYPE, "wrapper/absent"),
         "inside": (tarfile.SYMTYPE, "macros/m.sql"),
+        "twin": (tarfile.LNKTYPE, "wrapper/dbt_project.yml"),
     }
     install(project, hub, members)
     installed = project.folder / "dbt_packages/packed"
     assert [path.name for path in installed.rglob("*") if path.is_symlink()] == ["inside"]
     assert not (installed / "hard").exists()
+    assert (installed / "twin").read_text() == (installed / "dbt_project.yml").read_text()
 
 
 def test_a_packages_name_is_no_path(project, hub):

@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 import shutil
+import stat
 import subprocess
 import tarfile
 import tempfile
@@ -57,12 +58,33 @@ def _members(archive: tarfile.TarFile) -> Iterator[tarfile.TarInfo]:
 
 
 def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
-    """The filter refuses a path outside the folder. Real packages have stray links, which are left out."""
-    parent = (folder / member.name).parent
-    if member.issym() and os.path.realpath(parent) != os.path.normpath(parent):
+    """tarfile's own extraction is safe only from Python 3.11.4, and Debian 12 has 3.11.2."""
+    path = Path(os.path.normpath(folder / member.name.lstrip("/")))
+    if not path.is_relative_to(folder):
+        raise tarfile.TarError(f"{member.name!r} leads out of its folder")
+    if member.isdir():
+        path.mkdir(parents=True, exist_ok=True)
+    elif member.issym() or member.islnk():
+        with suppress(OSError):  # real packages have stray links, which are left out
+            _link(member, path, folder)
+    elif content := archive.extractfile(member):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(0o777 if member.mode & stat.S_IXUSR else 0o666)
+        with content, path.open("wb") as file:
+            shutil.copyfileobj(content, file)
+    else:
+        raise tarfile.TarError(f"{member.name!r} is a device or a pipe")
+
+
+def _link(member: tarfile.TarInfo, path: Path, folder: Path) -> None:
+    """`_sealed` removes the symbolic links that lead out."""
+    if Path(os.path.realpath(path.parent)) != path.parent:
         return
-    with suppress(tarfile.AbsoluteLinkError, tarfile.LinkOutsideDestinationError, KeyError):
-        archive.extract(member, folder, filter="data")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if member.issym():
+        path.symlink_to(member.linkname)
+    elif (original := Path(os.path.realpath(folder / member.linkname))).is_relative_to(folder):
+        path.hardlink_to(original)
 
 
 def fetch_git(url: str, revision: str, subdirectory: str | None, scratch: Path) -> tuple[Path, str]:
