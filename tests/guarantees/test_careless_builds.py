@@ -1,0 +1,36 @@
+"""Slips that would lose or double rows which no later run could mend."""
+
+import pytest
+
+from tests.sandbox import model
+
+SOURCES = {"sources": [{"name": "raw", "schema": "main", "tables": [{"name": "ORDERS"}]}]}
+
+
+def with_snapshot(project, rows, **config):
+    sql = model("select * from {{ ref('r') }}", strategy="check", check_cols="all", unique_key="id", **config)
+    return project.write(
+        {"seeds/r.csv": rows, "snapshots/s.sql": f"{{% snapshot s %}}{sql}{{% endsnapshot %}}"}
+    )
+
+
+@pytest.mark.parametrize("materialized", ["view", "table"])
+def test_a_model_never_replaces_the_source_that_it_reads(project, materialized):
+    project.sql("create table orders as select 1 as id")
+    sql = model("select * from {{ source('raw', 'ORDERS') }} where id > 1", materialized=materialized)
+    project.models(orders=sql).write({"models/p.yml": SOURCES})
+    assert "the source that it reads" in project.failure()
+    assert project.rows("orders") == [(1,)]
+
+
+@pytest.mark.parametrize("hard_deletes", ["invalidate", "new_record"])
+def test_an_empty_run_takes_no_row_of_a_snapshot_for_deleted(project, hard_deletes):
+    with_snapshot(project, "id\n1\n", hard_deletes=hard_deletes).build()
+    project.build(empty=True)
+    assert project.rows("s", "id, dbt_valid_to") == [(1, None)]
+
+
+def test_a_null_key_in_a_snapshot_warns(project):
+    with_snapshot(project, "id,v\n1,a\n,b\n").build()
+    project.build()
+    assert "snapshots/s.sql: a row has a null in its unique_key" in project.said("warn")
