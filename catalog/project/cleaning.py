@@ -39,13 +39,15 @@ def clean(root: Package, target_path: Path, report: Report = ignore) -> list[Pat
             # dbt leaves one too, so a project may have listed its database for years.
             report(Event(f"Left {path}: only folders are cleaned.", "warn"))
             continue
+        # A database may hold history that can't be built again.
+        has_database = place != packages and not place.is_symlink() and any(place.rglob("*.duckdb"))
         # Under a name of the user's choosing, a folder may be shared with the user's files.
-        if place == target and place.name != "target" and not place.is_symlink():
+        if place == target and (has_database or place.name != "target") and not place.is_symlink():
             _clear_target(place, {root.name, *(str(pin.name) for pin in pins)})
         elif place == packages and place.name != USUAL_FOLDER and not place.is_symlink():
             _remove(*installed_in(place, pins))
             _prune(place)
-        else:
+        elif not has_database:
             _remove(place)
         if place.exists():
             report(Event(f"Left the files in {path} that Catalog did not make.", "warn"))

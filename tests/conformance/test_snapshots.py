@@ -85,6 +85,12 @@ def test_a_repeated_key_is_refused_before_it_can_double_history(project):
     assert versions(project) == "1,a,-"
 
 
+def test_a_row_with_a_null_in_its_key_has_one_history(project):
+    for rows in ("1,,1 1,a,1", "1,,1 1,a,1", "1,,2 1,a,1"):
+        snapshot(project, rows, unique_key=["id", "v"], hard_deletes="invalidate")
+    assert sorted(versions(project).split()) == ["1,None,-", "1,None,2", "1,a,-"]
+
+
 def test_the_block_form(project):
     config = "config(unique_key='id', strategy='timestamp', updated_at='changed')"
     query = project.select(f"1 as id, {timestamp('2024-01-01 00:00:00')} as changed")

@@ -28,9 +28,3 @@ def test_an_empty_run_takes_no_row_of_a_snapshot_for_deleted(project, hard_delet
     with_snapshot(project, "id\n1\n", hard_deletes=hard_deletes).build()
     project.build(empty=True)
     assert project.rows("s", "id, dbt_valid_to") == [(1, None)]
-
-
-def test_a_null_key_in_a_snapshot_warns(project):
-    with_snapshot(project, "id,v\n1,a\n,b\n").build()
-    project.build()
-    assert "snapshots/s.sql: a row has a null in its unique_key" in project.said("warn")

@@ -105,3 +105,13 @@ def test_a_full_disk_leaves_the_old_packages_and_their_lock(project, monkeypatch
     with pytest.raises(CatalogError, match="dbt_packages: can't be written: No space left"):
         project.api.deps(upgrade=True)
     assert contents(project.folder) == before
+
+
+@pytest.mark.parametrize("folder", ["target", "scratch"])
+def test_clean_keeps_a_database(project, folder):
+    project.use_targets(dev={"type": "duckdb", "path": f"{folder}/db.duckdb"})
+    project.configure({"clean-targets": ["target", "scratch"]}).write({f"{folder}/notes.txt": ""})
+    project.models(a="select 1 as x").build()
+    project.api.clean()
+    assert not (project.folder / "target/manifest.json").exists()
+    assert project.rows("a") == [(1,)]

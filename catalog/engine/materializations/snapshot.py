@@ -57,7 +57,6 @@ class _History:
             self.warehouse.get_missing_columns(source, target),
             [],
         )
-        self._warn_of_null_keys(source)
         columns = self.warehouse.get_columns_in_relation(source)
         closed, opened = self._changes(target, source, columns)
         change = NewVersions(
@@ -83,7 +82,7 @@ class _History:
         (kind,) = (column.data_type for column in columns if column.name.lower() == meta.valid_from.lower())
         now = self.warehouse.expressions.cast(moment, kind)  # not every warehouse unites two kinds of time
         old, new = self._keyed(target, OLD, self._is_current("keyed.")), self._keyed(source, NEW, "1 = 1")
-        same_key = " and ".join(f"{OLD}.{key} = {NEW}.{key}" for key in self.key_names)
+        same_key = self._same_key(source)
         changed, old_id = self.strategy.row_changed, f"{OLD}.{meta.scd_id}"
         vanished = f"from {old} left join {new} on {same_key} where {NEW}.{meta.scd_id} is null"
         if self.keeps_deletions:  # a deleted row that returns has changed, and one that stays away hasn't
@@ -155,14 +154,14 @@ class _History:
                 f"the unique_key isn't unique: several rows have '{', '.join(map(str, found[0]))}'"
             )
 
-    def _warn_of_null_keys(self, rows: Relation) -> None:
+    def _same_key(self, source: Relation) -> str:
+        """A row with a null in its key must find its last version too, or every run would add it again."""
         is_null = " or ".join(f"{key} is null" for key in self.key_names)
-        query = f"select 1 as found_row from {self._keyed(rows, NEW, '1 = 1')} where {is_null}"
-        if self.warehouse.query(self.statements.limited(query, 1)).rows:
-            self.context.scope.warn(
-                f"{self.context.scope.shown_path(self.context.node)}: a row has a null in its unique_key, "
-                "so every run adds it again: filter it out, or coalesce the key"
-            )
+        query = f"select 1 as found_row from {self._keyed(source, NEW, '1 = 1')} where {is_null}"
+        match = "{old} = {new}"
+        if self.warehouse.query(self.statements.limited(query, 1)).rows:  # only then, since it joins slowly
+            match = "({old} = {new} or ({old} is null and {new} is null))"
+        return " and ".join(match.format(old=f"{OLD}.{key}", new=f"{NEW}.{key}") for key in self.key_names)
 
     def _check_is_snapshot(self, target: Relation) -> None:
         meta, present = (

@@ -31,6 +31,10 @@ _REWRITTEN = {
     r"LISTAGG\(([^()]*)\) WITHIN GROUP \(([^()]*)\)": r"string_agg(\1 \2)",
     r"FROM DUAL (WHERE \S+ > 0) CONNECT BY LEVEL <= (\d+)": r"from generate_series(1, \2) numbers(level) \1",
     r"(?<=[ (]):\d+(?=[,)])": "?",
+    # Oracle's || passes over a null, as DuckDB's concat does.
+    r"(?<=STANDARD_HASH\()((?:(?!STANDARD_HASH).)*?)(?=, 'SHA256')": lambda found: (
+        f"concat({found[1].replace('||', ',')})"
+    ),
     # DuckDB can't rename an indexed table, and nothing here depends on an index.
     r"^CREATE (UNIQUE )?INDEX \w+ ON (\S+) \((.*)\)": r"select \3 from \2 limit 0",
 }
