@@ -14,10 +14,9 @@ from catalog.errors import CatalogError, WarehouseError, did_you_mean
 from catalog.events import Event
 from catalog.project.workspace import Workspace
 from catalog.warehouses.described import DescribedTable
+from catalog.warehouses.naming import SCRATCH_NAME
 from catalog.warehouses.relation_cache import Key as Name
 from catalog.warehouses.session import first_line
-
-_SCRATCH = re.compile(r"__dbt_(tmp|backup|src|end|new)\w*$", re.IGNORECASE)
 
 
 def introspect(
@@ -62,7 +61,7 @@ class _Survey:
             for id_ in self.ids[name]:
                 section = self.catalog.sources if id_ in self.sources else self.catalog.nodes
                 section[id_] = _catalog_table(table, id_)
-        elif is_included and not _SCRATCH.search(table.name):
+        elif is_included and not SCRATCH_NAME.search(table.name):
             id_ = f"relation.{table.database}.{table.schema}.{table.name}"
             relation = self.warehouse.stored(table.database, table.schema, table.name)
             self.ids[name] = [id_]

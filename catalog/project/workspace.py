@@ -4,6 +4,7 @@ import pkgutil
 import uuid
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,7 @@ class Workspace:
     def root(self) -> Package:
         return self.packages[0]
 
-    @property
+    @cached_property
     def target_path(self) -> Path:
         return target_path(self.root, self.flags)
 
@@ -63,7 +64,13 @@ class Workspace:
 
 
 def target_path(root: Package, flags: Flags) -> Path:
-    return root.folder / (flags.target_path or root.settings.target_path)
+    path = root.folder / (flags.target_path or root.settings.target_path)
+    sources = {(root.folder / name).resolve() for name in root.settings.source_paths} - {
+        root.folder.resolve()
+    }
+    if any(map(path.resolve().is_relative_to, sources)):
+        raise CatalogError(f"the target path {path} is among the project's own files: choose another folder")
+    return path
 
 
 def read_root(flags: Flags, report: Report) -> Package:

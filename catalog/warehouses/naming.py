@@ -1,6 +1,7 @@
 """How a warehouse spells, compares and makes up names."""
 
 import hashlib
+import re
 import uuid
 from typing import Any
 
@@ -10,6 +11,8 @@ from catalog.warehouses.available import available
 from catalog.warehouses.relation import Policy, Relation
 from catalog.warehouses.relation_cache import Key
 from catalog.warehouses.traits import Traits
+
+SCRATCH_NAME = re.compile(r"__dbt_(tmp|backup|src|end|new|batches)\w*$", re.IGNORECASE)
 
 
 class Naming(Traits):
@@ -82,6 +85,10 @@ class Naming(Traits):
         return self.suffixed(relation, "__dbt_backup")
 
     def check_name(self, node: Node) -> None:
+        if SCRATCH_NAME.search(node.alias):
+            raise CatalogError(
+                f"the name '{node.alias}' is that of a scratch table, which a build would drop"
+            )
         if len(node.alias.encode()) > self.max_name_length:
             raise CatalogError(
                 f"the name '{node.alias}' is over this warehouse's limit of {self.max_name_length} bytes"

@@ -28,3 +28,13 @@ def test_an_empty_run_takes_no_row_of_a_snapshot_for_deleted(project, hard_delet
     with_snapshot(project, "id\n1\n", hard_deletes=hard_deletes).build()
     project.build(empty=True)
     assert project.rows("s", "id, dbt_valid_to") == [(1, None)]
+
+
+def test_a_model_may_not_take_a_scratch_tables_name(project):
+    assert "scratch table" in project.models(a="select 1 as x", a__dbt_backup="select 2 as x").failure()
+
+
+def test_the_target_path_may_not_be_among_the_models(project):
+    result = project.models(a="select 1 as x").cli("compile", "--target-path", "models/out")
+    assert (result.exit_code, "choose another folder" in result.output) == (2, True)
+    assert not (project.folder / "models/out").exists()

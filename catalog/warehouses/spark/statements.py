@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from catalog.errors import CatalogError
+from catalog.warehouses.naming import SCRATCH_NAME
 from catalog.warehouses.relation import Policy, Relation
 from catalog.warehouses.statements import Config, Statements, clauses, listed
 
@@ -25,7 +26,7 @@ def file_format(config: Config) -> str:
 def location(relation: Relation, config: Config) -> str | None:
     """A table that is still being built is a managed one, so that it can't touch the files of the last."""
     root = config.get("location_root")
-    is_final = "__dbt_" not in str(relation.identifier)
+    is_final = not SCRATCH_NAME.search(str(relation.identifier))
     return f"{str(root).rstrip('/')}/{relation.identifier}" if root and is_final else None
 
 
