@@ -12,7 +12,6 @@ from catalog.api.results import Compilation, FreshnessCheck, Run
 from catalog.artifacts.concealing import Concealer
 from catalog.artifacts.metadata import Record
 from catalog.artifacts.nodes import Node
-from catalog.artifacts.writing import write
 from catalog.engine.choosing import choose, deferred_manifest, open_state
 from catalog.engine.clone import clone_node
 from catalog.engine.compiling import compile_selected
@@ -23,6 +22,7 @@ from catalog.engine.outcomes import summarize
 from catalog.engine.run import run_selected
 from catalog.engine.runtime import Runtime
 from catalog.events import Event
+from catalog.files import write_atomically
 from catalog.graph.dag import Dag
 from catalog.project.loader import load_project
 from catalog.project.workspace import Workspace
@@ -71,7 +71,7 @@ class Invocation:
 
     def write(self, name: str | Path, artifact: Record) -> None:
         if self.flags.write_json:
-            write(self.workspace.target_path / name, self._conceal(artifact))
+            write_atomically(self.workspace.target_path / name, self._conceal.as_json(artifact))
 
     def run(
         self,

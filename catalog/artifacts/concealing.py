@@ -11,7 +11,8 @@ from typing import Any, Self, TypeVar
 import msgspec
 
 from catalog.artifacts.manifest import Manifest
-from catalog.artifacts.writing import encode
+from catalog.artifacts.metadata import Record
+from catalog.artifacts.writing import as_json, encode
 from catalog.redaction import environment_secrets, is_distinctive, spellings
 
 T = TypeVar("T")
@@ -40,6 +41,11 @@ class Concealer:
             return value
         concealed: T = self._within(value) if self.finds(encode(value)) else value
         return concealed
+
+    def as_json(self, artifact: Record) -> bytes:
+        """A manifest is large and seldom holds any, so it is encoded only once."""
+        content = as_json(artifact)
+        return as_json(self._within(artifact)) if self.finds(content) else content
 
     def finds(self, encoded: bytes) -> bool:
         return any(each in encoded for each in self._encoded)

@@ -13,7 +13,9 @@ from catalog.files import write_atomically
 encode = msgspec.json.Encoder(enc_hook=str, decimal_format="number").encode
 
 
+def as_json(artifact: Record) -> bytes:
+    return encode(artifact.published() if isinstance(artifact, Manifest | RunResults) else artifact)
+
+
 def write(path: Path, artifact: Record) -> None:
-    write_atomically(
-        path, encode(artifact.published() if isinstance(artifact, Manifest | RunResults) else artifact)
-    )
+    write_atomically(path, as_json(artifact))
