@@ -34,9 +34,10 @@ def running(catalogs, settings=None, files=None):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "plugin").mkdir()
-        for plugin in ("hive", "iceberg", "password-authenticators"):  # each one costs seconds
+        for plugin in ("hive", "iceberg", "password-authenticators", "tpch"):  # each one costs seconds
             (folder / "plugin" / plugin).symlink_to(programs / "plugin" / plugin)
         own = {"http-server.http.port": port, "discovery.uri": f"http://127.0.0.1:{port}"}
+        catalogs = catalogs | {"ready": {"connector.name": "tpch"}}
         files = (files or {}) | {f"catalog/{name}": catalog for name, catalog in catalogs.items()}
         for path, properties in (files | {"config": _SETTINGS | own | (settings or {})}).items():
             file = folder / "etc" / f"{path}.properties"
@@ -55,5 +56,6 @@ def running(catalogs, settings=None, files=None):
 
 
 def _first_query(port):
+    """A scan, since for some seconds after it starts to answer, Trino knows of no node that has its catalogs."""
     with closing(trino.dbapi.connect("127.0.0.1", port, "test", max_attempts=1)) as connection:
-        connection.cursor().execute("select count(*) from system.runtime.nodes").fetchall()
+        connection.cursor().execute("select max(name) from ready.tiny.region").fetchall()
