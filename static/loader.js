@@ -67,8 +67,21 @@ window.Catalog = (() => {
     if (--failures === 0) notice.remove();
   }
 
+  /** Reads what `packed_shard` in catalog/portal/addresses.py wrote. */
+  function unpack(base64) {
+    const binary = atob(base64);
+    const bytes = new Uint8Array(binary.length);
+    for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+    return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
+  }
+
   /** The data of the shard data/<name>.js. */
-  const load = (name) => once(shards, name, () => host.run(`data/${name}.js`).then(() => provided.get(name)));
+  const load = (name) =>
+    once(shards, name, async () => {
+      await host.run(`data/${name}.js`);
+      const data = provided.get(name);
+      return typeof data === "string" ? unpack(data) : data;
+    });
 
   /** Runs scripts under static/, each once and in order. They download together, and each waits for the one before. */
   async function require(...names) {

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from base64 import b64encode
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -61,6 +62,11 @@ def column_anchor(name: str) -> str:
 def shard(name: str, data: object) -> SiteFile:
     """Data for `Catalog.load(name)`, as a classic script, which a browser also loads from disk."""
     return SiteFile(f"data/{name}.js", b"Catalog.provide(%b,%b)" % (_encode(name), _encode(data)))
+
+
+def packed_shard(name: str, data: object) -> SiteFile:
+    """A shard of a fifth the size, as deflated JSON in base64. A static host can't be relied on to compress it."""
+    return shard(name, b64encode(zlib.compress(_encode(data))).decode())
 
 
 _encode = msgspec.json.Encoder(enc_hook=str).encode

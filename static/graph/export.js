@@ -98,7 +98,7 @@ Catalog.graph.exportSvg = (() => {
         width: area.width,
         height: area.height,
         viewBox: Object.values(area).join(" "),
-        "font-family": "Inter, Helvetica, Arial, sans-serif",
+        "font-family": getComputedStyle(document.body).fontFamily,
       },
       svg("title", {}, document.title),
       svg("rect", { ...area, fill: plainColor(getComputedStyle(document.body).backgroundColor)[0] }),

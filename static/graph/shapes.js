@@ -29,13 +29,8 @@ Catalog.graph.shapes = (() => {
       .filter((name) => flags[name])
       .join(" ");
 
-  /** Text can be measured once this has finished. If the font fails to load, its fallback is what gets measured. */
-  async function loadFont() {
-    family = getComputedStyle(document.body).fontFamily;
-    await Promise.allSettled([document.fonts.load(`${FONTS.title} ${family}`)]);
-  }
-
   function measure(text, font) {
+    family ??= getComputedStyle(document.body).fontFamily;
     if (font !== current) ruler.font = `${FONTS[font]} ${family}`;
     current = font;
     return Math.ceil(ruler.measureText(text).width);
@@ -71,5 +66,5 @@ Catalog.graph.shapes = (() => {
 
   const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
-  return { isTouch, svg, button, classes, loadFont, measure, shorten, route, rectangles, overlap };
+  return { isTouch, svg, button, classes, measure, shorten, route, rectangles, overlap };
 })();

@@ -5,7 +5,7 @@
 "use strict";
 Catalog.graph.startViewer = async (main, signal, compose) => {
   const { element } = Catalog;
-  const { loadProject, address, palette, shapes, panel, legend, makeStage, makeControls, Problem } = Catalog.graph;
+  const { loadProject, address, palette, panel, legend, makeStage, makeControls, Problem } = Catalog.graph;
   const { adding, toggling } = address;
   const root = main.querySelector(".graph");
   const [notice, warning, details, status, legendList] = ["notice", "warning", "panel", "status", "legend"].map(
@@ -80,7 +80,7 @@ Catalog.graph.startViewer = async (main, signal, compose) => {
     const isOvertaken = () => turn !== latest || signal.aborted;
     root.ariaBusy = "true";
     try {
-      [project] = await Promise.all([loadProject(), shapes.loadFont()]);
+      project = await loadProject();
       showControls ??= makeControls(root.querySelector("form"), project, {
         restart,
         change: (changes) => change(changes, "color" in changes ? { hold: true } : {}),

@@ -10,6 +10,7 @@ import pytest
 from catalog.portal.pages import nodes
 from catalog.portal.pages.renderer import Renderer
 from catalog.project.files import YamlFile, load_all
+from tests.guarantees.folders import unpacked
 
 pytestmark = pytest.mark.slow
 
@@ -125,9 +126,7 @@ class Editor:
 
 def outputs(target):
     files = {
-        str(path.relative_to(target)): path.read_bytes()
-        for path in target.glob("site/**/*")
-        if path.is_file()
+        str(path.relative_to(target)): unpacked(path) for path in target.glob("site/**/*") if path.is_file()
     }
     files["site/index.html"] = re.sub(rb"<time.*?</time>", b"", files["site/index.html"])
     manifest = json.loads((target / "manifest.json").read_bytes()) | {"metadata": None}

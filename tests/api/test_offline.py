@@ -12,6 +12,7 @@ from catalog.artifacts.reader import read, read_manifest
 from catalog.errors import CatalogError
 from catalog.lineage import model
 from catalog.warehouses import BUILT_IN
+from tests.guarantees.folders import unpacked
 from tests.lineage.helpers import direct
 
 MACROS = """
@@ -222,7 +223,7 @@ def test_the_other_form_runs_no_query_and_leaks_no_outside_value(project, monkey
     shutil.copytree(project.folder / "prod/site", project.folder / "site")
     for folder, value in (("prod", b"tok-98765-secret"), ("site", b"north-by-west")):
         files = filter(lambda path: path.is_file(), (project.folder / folder).rglob("*"))
-        assert [path for path in files if value in path.read_bytes()] == []
+        assert [path for path in files if value in unpacked(path)] == []
 
 
 def test_an_empty_catalog_goes_on_without_the_warehouse(project, monkeypatch):

@@ -9,6 +9,7 @@ from catalog import open_dictionary
 from catalog.api.from_artifacts import docs_from_artifacts
 from catalog.errors import CatalogError
 from tests.consumers.shop import ORDERS
+from tests.guarantees.folders import unpacked
 from tests.sandbox import Sandbox
 
 
@@ -23,7 +24,7 @@ def effects(reached):
 
 def site_text(project):
     files = (path for path in (project.folder / "target/site").rglob("*") if path.is_file())
-    return "".join(path.read_text(errors="replace") for path in files)
+    return "".join(unpacked(path).decode(errors="replace") for path in files)
 
 
 def test_a_dashboards_number_is_explained_back_to_the_model(dashboard):

@@ -18,6 +18,7 @@ from catalog import Project, open_dictionary
 from catalog.consumers.discovery import read_consumers
 from catalog.settings import ConsumerSettings
 from tests.consumers.test_tracing_consumers import sources, traced
+from tests.guarantees.folders import unpacked
 from tests.sandbox import copy_of_sample
 
 EXPORTS = Path(__file__).parent / "superset"
@@ -102,7 +103,7 @@ def test_a_time_axis_is_not_a_copy_of_its_column(sample):
 def test_no_database_address_is_published(sample):
     assert "warehouse.example.com" in (EXPORTS / "sales/databases/retail.yaml").read_text()
     written = [path for path in (sample / "target").rglob("*") if path.is_file()]
-    assert not [path for path in written if b"warehouse.example.com" in path.read_bytes()]
+    assert not [path for path in written if b"warehouse.example.com" in unpacked(path)]
 
 
 def test_links_are_on_the_server_that_the_settings_name():

@@ -8,6 +8,7 @@ from catalog.api.settings_file import read_settings
 from catalog.errors import CatalogError
 from catalog.events import ignore
 from catalog.settings import Term
+from tests.guarantees.folders import unpacked
 from tests.sandbox import Sandbox, model
 
 GLOSSARY = """
@@ -145,7 +146,7 @@ def test_artifacts_give_the_same_and_part_of_a_project_keeps_only_its_terms(proj
     part.docs_generate(offline=True, select="+rollup")
     assert [each.term for each in part.dictionary().glossary().terms] == ["Customer", "Revenue"]
     files = [path for path in (tmp_path / "part/site").rglob("*") if path.is_file()]
-    assert not [path for path in files if b"zzwithheld" in path.read_bytes().lower()]
+    assert not [path for path in files if b"zzwithheld" in unpacked(path).lower()]
 
 
 def read(folder, text):

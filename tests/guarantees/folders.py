@@ -1,7 +1,20 @@
 """What a folder holds."""
 
+import re
+import zlib
+from base64 import b64decode
+
+PACKED = re.compile(
+    rb'(?<=",)\\?"(e[AFJN][\w+/]+=*)\\?"(?=\))'
+)  # in its own file, or quoted in the single file
+
+
+def unpacked(path):
+    """A file's bytes with its packed shards as JSON, so that a search for leaked text sees into them."""
+    return PACKED.sub(lambda packed: zlib.decompress(b64decode(packed[1])), path.read_bytes())
+
 
 def contents(folder):
     """But for the locks that commands take turns with."""
     files = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
-    return {name: path.read_bytes() for name, path in files.items() if ".catalog/" not in name}
+    return {name: unpacked(path) for name, path in files.items() if ".catalog/" not in name}

@@ -10,6 +10,7 @@ import pytest
 
 from catalog import CatalogError
 from catalog.api.from_artifacts import docs_from_artifacts
+from tests.guarantees.folders import unpacked
 from tests.lookups.asking import served
 from tests.sandbox import Sandbox, model
 
@@ -31,8 +32,8 @@ def leaks(project):
 
 
 def without_noise(path):
-    """Fonts, hashes and a clock's microseconds could spell a marker by chance."""
-    return re.sub(rb"(?:base64,|sha256-)[\w+/=]+|\d\.\d+", b"", path.read_bytes())
+    """Images, hashes and a clock's microseconds could spell a marker by chance."""
+    return re.sub(rb"(?:base64,|sha256-)[\w+/=]+|\d\.\d+", b"", unpacked(path))
 
 
 def page(project, name):

@@ -13,6 +13,7 @@ from catalog.dictionary.lookups import DataDictionary
 from catalog.dictionary.search.query import parse
 from catalog.dictionary.search.text import words
 from catalog.dictionary.store.file import Store, write_store
+from tests.guarantees.folders import unpacked
 from tests.lookups.asking import ask, ask_json
 from tests.portal.test_search import CASES, HITS, LOAD
 
@@ -327,4 +328,4 @@ def test_a_hidden_models_accepted_values_are_not_published(project):
     hidden = {"name": "a", "config": {"docs": {"show": False}}, "columns": [column]}
     project.models(a="select 'x' as state").write({"models/p.yml": {"models": [hidden]}}).api.docs_generate()
     files = (path for path in (project.folder / "target/site").rglob("*") if path.is_file())
-    assert [path.name for path in files if b"quokka" in path.read_bytes()] == []
+    assert [path.name for path in files if b"quokka" in unpacked(path)] == []

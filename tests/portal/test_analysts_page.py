@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.guarantees.folders import unpacked
 from tests.portal.browsing import Site
 from tests.sandbox import Sandbox
 
@@ -98,4 +99,4 @@ def test_links_to_the_repository(page, site, id_, links):
 
 
 def test_the_repository_password_is_in_no_file(site):
-    assert not [path for path in site.target.rglob("*") if path.is_file() and b"s3cret" in path.read_bytes()]
+    assert not [path for path in site.target.rglob("*") if path.is_file() and b"s3cret" in unpacked(path)]

@@ -12,6 +12,7 @@ from catalog.ledger import LEDGER
 from catalog.portal.addresses import SiteFile
 from catalog.portal.output.folder import write_site
 from catalog.settings import Settings, SiteSettings
+from tests.guarantees.folders import unpacked
 
 
 def files(*paths):
@@ -19,7 +20,7 @@ def files(*paths):
 
 
 def contents(folder):
-    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+    return {p.relative_to(folder).as_posix(): unpacked(p) for p in folder.rglob("*") if p.is_file()}
 
 
 def test_only_changed_pages_are_rewritten(awkward, tmp_path):

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from catalog.artifacts.reader import read_artifacts
 from catalog.portal.pages import listings
+from tests.guarantees.folders import unpacked
 
 
 def heading(page):
@@ -133,7 +134,14 @@ def test_failures_drift_colours_and_hidden_models(page, awkward):
     expect(page.get_by_role("link", name="spend").locator("path")).to_have_attribute("fill", "#c0ffee")
     assert "backstage" not in (awkward.target / "site/browse/folders.models.html").read_text(encoding="utf-8")
     files = (path for path in (awkward.target / "site").rglob("*") if path.is_file())
-    assert not [path for path in files if b"Nobody should read this" in path.read_bytes()]
+    assert not [path for path in files if b"Nobody should read this" in unpacked(path)]
+
+
+def test_searches_for_leaked_text_see_into_packed_shards(sample):
+    shard = sample.target / "site/data/entries/model.retail.fct_orders.js"
+    for path in (shard, sample.target / "static_index.html"):
+        assert b'"name":"fct_orders"' not in path.read_bytes()
+        assert b'"name":"fct_orders"' in unpacked(path)
 
 
 def test_a_column_with_a_space_in_its_name_has_an_anchor(page, awkward, mode):

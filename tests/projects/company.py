@@ -2,6 +2,7 @@
 
 from catalog.api.from_artifacts import docs_from_artifacts
 from catalog.api.lookups import open_dictionary
+from tests.guarantees.folders import unpacked
 from tests.sandbox import Sandbox
 
 
@@ -41,7 +42,7 @@ class Company:
 
     def published(self):
         files = (path for path in (self.target / "site").rglob("*") if path.is_file())
-        return "\n".join(f"{path.name}\n{path.read_text(errors='replace')}" for path in files)
+        return "\n".join(f"{path.name}\n{unpacked(path).decode(errors='replace')}" for path in files)
 
 
 def refers_to(project, *names):

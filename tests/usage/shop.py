@@ -3,6 +3,7 @@
 import json
 
 from catalog import open_dictionary
+from tests.guarantees.folders import unpacked
 from tests.sandbox import model
 
 CUSTOMERS = "select 1 as id, 'Ann' as name, 'north' as region, 'a@b.c' as email"
@@ -37,4 +38,4 @@ def reads(project):
 
 def everything_written(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
-    return b"\n".join(path.read_bytes() for path in files).lower()
+    return b"\n".join(unpacked(path) for path in files).lower()

@@ -9,7 +9,7 @@ from catalog.limits import MIB
 from catalog.portal.addresses import SiteFile
 
 CSV, ZIP = "dictionary.csv", "dictionary.zip"
-LARGEST_FILE = 25 * MIB  # that Cloudflare Pages takes
+LARGEST_FILE = 5 * MIB  # a larger table is zipped, to a ninth of its size
 
 
 def table_file(dictionary: Dictionary) -> SiteFile:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from catalog.cache import content_key
 from catalog.dictionary.entries import Details, Dictionary, Entry, Health, Joining
 from catalog.dictionary.questions.sample_query import sample_query
-from catalog.portal.addresses import AnyFile, SiteFile, node_path, safe_name, shard
+from catalog.portal.addresses import AnyFile, SiteFile, node_path, packed_shard, safe_name
 from catalog.portal.output.last_site import LastSite
 from catalog.portal.pages.listings import Listings
 from catalog.portal.pages.renderer import Renderer
@@ -77,7 +77,7 @@ def _repository_links(entry: Entry, project: str, repository: Repository) -> tup
 
 def _entry_shard(entry: Entry) -> SiteFile:
     """What `Catalog.lineage.entry(id)` loads in the browser."""
-    return shard(
+    return packed_shard(
         f"entries/{safe_name(entry.id)}",
         replace(entry, details=Details(), joining=Joining(links=entry.joining.links)),
     )
@@ -120,4 +120,4 @@ def old_links_shard(dictionary: Dictionary) -> SiteFile:
     tests = {
         test.id: id_ for id_, entry in dictionary.entries.items() for test in entry.tests if not test.about
     }
-    return shard("old_links", {"nodes": list(dictionary.entries), "tests": tests})
+    return packed_shard("old_links", {"nodes": list(dictionary.entries), "tests": tests})

@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from google.auth import jwt
 
 from catalog.errors import CatalogError, WarehouseError
+from tests.guarantees.folders import unpacked
 from tests.sandbox import model
 from tests.suites.bigquery.helpers import jobs
 from tests.warehouses.servers import free_port
@@ -116,7 +117,7 @@ def test_no_secret_reaches_templates_or_artifacts(project, account):
     project.models(a="select '''{{ target | tojson }}''' as shown, '{{ target.project }}' as project")
     assert project.api.docs_generate(build=True).success
     assert project.rows("a", "project") == [("test-shop",)]
-    written = b"".join(path.read_bytes() for path in project.folder.glob("target/**/*") if path.is_file())
+    written = b"".join(unpacked(path) for path in project.folder.glob("target/**/*") if path.is_file())
     for secret in ("hush-hush-hush", PRIVATE.splitlines()[2]):
         assert secret.encode() not in written and secret not in project.said("debug")
 

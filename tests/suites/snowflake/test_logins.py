@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives import serialization as keys
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from catalog.errors import CatalogError
+from tests.guarantees.folders import unpacked
 from tests.warehouses.servers import PASSWORD
 
 KEY = rsa.generate_private_key(65537, 2048)
@@ -112,7 +113,7 @@ def test_no_secret_reaches_templates_or_artifacts(project):
     }
     project.use_targets(dev=project.output | secrets).models(a="select $${{ target | tojson }}$$ as shown")
     assert project.api.docs_generate(build=True).success
-    written = b"".join(path.read_bytes() for path in project.folder.glob("target/**/*") if path.is_file())
+    written = b"".join(unpacked(path) for path in project.folder.glob("target/**/*") if path.is_file())
     assert b'"warehouse": "small"' in written
     for secret in (PASSWORD, PASSPHRASE, secrets["private_key"].splitlines()[2]):
         assert secret.encode() not in written and secret not in project.said("debug")
