@@ -17,7 +17,7 @@ def broken(subject: Subject) -> Iterator[Finding | Unchecked]:
         for fault in node.faults:
             problem = fault.problem
             if problem.code not in _BREAKS:
-                yield Unchecked(id_, "unresolved", f"`{fault.field}`: " * bool(fault.field) + problem.reason)
+                yield Unchecked(id_, "unresolved", fault.reason)
             elif not subject.reshaped.isdisjoint(node.depends_on.nodes):
                 yield Unchecked(id_, "outside_sql", f"{problem.reason}, but a hook upstream may add columns")
             elif found := _finding(subject, node, fault):

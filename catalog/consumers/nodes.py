@@ -15,6 +15,11 @@ class Fault(Struct, frozen=True):
     field: str | None = None  # None if it concerns the whole consumer
 
     @property
+    def reason(self) -> str:
+        """The problem's reason, after the name of the field that has it."""
+        return f"`{self.field}`: {self.problem.reason}" if self.field else self.problem.reason
+
+    @property
     def hides_reads(self) -> bool:
         """Whether that part may read columns of the project which lineage didn't find."""
         return self.problem.code not in ("no_such_name", "no_such_field", "unknown_table", "doubtful_table")

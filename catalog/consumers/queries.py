@@ -111,11 +111,8 @@ class Queries:
     def _quote(self) -> str:
         import sqlglot
 
-        return (
-            "`"
-            if sqlglot.Dialect.get_or_raise(self._known.relations.dialect.name).IDENTIFIER_START == "`"
-            else '"'
-        )
+        grammar = sqlglot.Dialect.get_or_raise(self._known.relations.dialect.name)
+        return "`" if grammar.IDENTIFIER_START == "`" else '"'
 
     def _add(self, name: TableName, relation: Relation) -> None:
         database, schema, table = (None, None, *name)[-3:]

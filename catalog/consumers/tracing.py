@@ -17,6 +17,7 @@ from catalog.artifacts.lineage import (
     NodeLineage,
     OtherUse,
     Problem,
+    Status,
     Step,
 )
 from catalog.consumers import record
@@ -282,13 +283,13 @@ class _Tracing:
         used = {ref.whole_column for column in self._columns.values() for ref in column.sources}
         used |= {ColumnRef(use.node, use.column, use.relation) for use in indirect} | set(shaping)
         problems = [
-            replace(
-                f.problem, reason=f"`{f.field}`: " * bool(f.field) + f.problem.reason, line=None, column=None
-            )
-            for f in dict.fromkeys(self._faults)
+            replace(f.problem, reason=f.reason, line=None, column=None) for f in dict.fromkeys(self._faults)
         ]
+        status: Status = "complete"
+        if problems:
+            status = "partial" if self._columns else "unavailable"
         return NodeLineage(
-            status="complete" if not problems else "partial" if self._columns else "unavailable",
+            status=status,
             problems=problems,
             columns=self._columns,
             clauses=self._clauses,

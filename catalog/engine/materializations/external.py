@@ -106,7 +106,9 @@ def _refuse_overwriting(context: RunContext, files: "ExternalFiles", path: Path)
     if path.exists() and path.is_dir() != bool(files.pattern):
         found, needed = ("folder", "file") if path.is_dir() else ("file", "folder")
         raise CatalogError(f"its `location`, {files.location}, is a {found}, and the model writes a {needed}")
-    written = list(path.glob(files.pattern)) if files.pattern else [path] if path.exists() else []
+    written = [path] if path.exists() else []
+    if files.pattern:
+        written = list(path.glob(files.pattern))
     for name, owner in _inputs(context).items():
         pattern = (project / Path(name).expanduser()).resolve()
         if any(fnmatch(str(file), str(pattern)) for file in written):

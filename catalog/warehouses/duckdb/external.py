@@ -45,9 +45,9 @@ class ExternalFiles:
             if suffixes[-1:] == [suffix]:
                 options.setdefault("compression", compression)
                 suffixes.pop()
-        implied = (
-            suffixes[-1][1:] if suffixes else "csv" if location and "delimiter" in options else "parquet"
-        )
+        implied = "csv" if location and "delimiter" in options else "parquet"
+        if suffixes:
+            implied = suffixes[-1].removeprefix(".")
         format_ = _unquoted(options.pop("format", implied)).lower()
         if format_ not in FORMATS:
             raise CatalogError(f"an external model's `format` is parquet, csv or json, not '{format_}'")

@@ -90,7 +90,8 @@ def _in_order(measure: str, order_by_clause: str) -> str:
         parts = _SORT_KEY.fullmatch(item)
         assert parts
         key, direction, nulls = parts[1], (parts[2] or "").lower(), (parts[3] or "").lower()
-        keys += [(f"({key}) is null", 1 if nulls == "last" else -1)] if nulls else []
+        if nulls:
+            keys.append((f"({key}) is null", 1 if nulls == "last" else -1))
         keys.append((key, -1 if direction == "desc" else 1))
     value = re.sub(r"(?i)^\s*distinct\b", "", measure)
     # Each key is wrapped in an array, where null can be compared.
