@@ -6,6 +6,7 @@ from catalog.artifacts.lineage import Problem
 from catalog.artifacts.nodes import GraphNode, Node, tested_node
 from catalog.checking.findings import Finding, Place, Severity, Unchecked
 from catalog.checking.subject import Subject, is_plainly_materialized, named_in
+from catalog.lineage.dialects.adapters import dialect_of
 from catalog.spelling import is_typo
 
 _CODES = {
@@ -137,9 +138,9 @@ def _severity(subject: Subject, node: GraphNode, problem: Problem) -> Severity:
         return "warning"
     if problem.code == "doubtful_table":
         return "warning"
-    is_duckdb = subject.artifacts.manifest.metadata.adapter_type == "duckdb"
-    if problem.code == "impossible_cast" and is_duckdb and not subject.has_rows_read(node.unique_id):
-        return "warning"  # DuckDB converts only when it reads a row
+    needs_rows = dialect_of(subject.artifacts.manifest.metadata.adapter_type).casts_fail_per_row
+    if problem.code == "impossible_cast" and needs_rows and not subject.has_rows_read(node.unique_id):
+        return "warning"
     if node.materialized == "ephemeral":  # it makes no table, and runs only inside its children
         is_read = any(
             child.startswith(("model.", "snapshot.", "test."))

@@ -36,7 +36,7 @@ class Statement(NamedTuple):
 def statements_in(sql: str, dialect: Dialect) -> Iterator[Statement]:
     """Those that may read a table. Raises sqlglot's TokenError."""
     grammar = sqlglot.Dialect.get_or_raise(dialect.name)
-    if dialect.name in ("postgres", "redshift"):
+    if dialect.logs_dollar_parameters:
         sql = _PARAMETER.sub("'1'", sql)  # pg_stat_statements writes `interval $1`, which isn't SQL
     for is_end, group in groupby(grammar.tokenize(sql), lambda each: each.token_type is TokenType.SEMICOLON):
         if not is_end and (statement := _statement(list(group), sql, grammar)):

@@ -12,6 +12,7 @@ from catalog.dictionary.build.contents import has_relation
 from catalog.graph.dag import Dag
 
 _READ_THROUGH = ("view", "ephemeral", "dynamic_table")  # their rows change with their parents'
+_EXACT_COUNTS = ("duckdb",)  # other warehouses' row counts may be estimates, which drift
 _PERIODS = {"minute": timedelta(minutes=1), "hour": timedelta(hours=1), "day": timedelta(days=1)}
 
 
@@ -73,8 +74,7 @@ class Staleness:
             return in_utc(artifacts.catalog.metadata.generated_at)
         trend = artifacts.trends.get(node.unique_id)
         counts = [each for each in trend.counts if each.at >= built_at] if trend else []
-        # Other warehouses' counts may be estimates, which drift.
-        tolerance = 1 if artifacts.manifest.metadata.adapter_type == "duckdb" else 2
+        tolerance = 1 if artifacts.manifest.metadata.adapter_type in _EXACT_COUNTS else 2
         for after, before in pairwise(reversed(counts)):
             if max(before.rows, after.rows) > min(before.rows, after.rows) * tolerance:
                 # The change came between the two counts. A source is usually loaded before it is tested.

@@ -18,6 +18,7 @@ DUCKDB = Dialect(
     name="duckdb",
     misread=("unusual keys",),
     strict_grouping=True,
+    casts_fail_per_row=True,
     has_local_parser=True,
     strict_names=True,
     order_aliases=Aliases.AFTER_COLUMNS,
@@ -46,6 +47,7 @@ DUCKDB = Dialect(
 )
 POSTGRES = Dialect(
     name="postgres",
+    logs_dollar_parameters=True,
     strict_grouping=True,
     grouping_by_key=True,
     strict_names=True,
@@ -71,6 +73,7 @@ POSTGRES = Dialect(
 )
 REDSHIFT = Dialect(
     name="redshift",
+    logs_dollar_parameters=True,
     strict_grouping=True,
     keyword_arguments=_UNIT_FIRST_TOO | {("date_part", 2): 0, ("pgdate_part", 2): 0},
     string_aggregate="listagg",
@@ -257,6 +260,7 @@ CLICKHOUSE = Dialect(
     using_columns="in place",
 )
 _STARROCKS = replace(MYSQL, name="starrocks", json_arrows=False, dotted_fields=True, using_columns="listed")
+_RISINGWAVE = replace(POSTGRES, name="risingwave", misread=(), logs_dollar_parameters=False)
 
 _SQLITE = Dialect(
     name="sqlite",
@@ -272,12 +276,13 @@ _BY_ADAPTER = {
     **dict.fromkeys(("mariadb", "mysql5", "oceanbase", "oceanbase_mysql", "obmysql", "tidb"), MYSQL),
     **dict.fromkeys(("spark", "glue", "fabricspark", "spark_livy"), SPARK),
     **dict.fromkeys(("tsql", "sqlserver", "synapse"), TSQL),
-    **{name: replace(POSTGRES, name=name, misread=()) for name in ("materialize", "risingwave")},
     **{name: replace(PRESTO, name=name) for name in ("athena", "presto")},
     **dict.fromkeys(("hive", "impala"), HIVE),
     "oceanbase_oracle": ORACLE,
     "vertica": replace(POSTGRES, folds=None, case_sensitive=False, select_aliases=Aliases.AFTER_COLUMNS),
     "singlestore": replace(MYSQL, name="singlestore"),
+    "risingwave": _RISINGWAVE,
+    "materialize": replace(_RISINGWAVE, name="materialize", list_literals=True),
     "starrocks": _STARROCKS,
     "doris": replace(_STARROCKS, name="doris"),
     "fabric": replace(TSQL, name="fabric"),

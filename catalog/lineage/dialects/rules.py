@@ -49,6 +49,7 @@ class Dialect(Struct, frozen=True, kw_only=True):
     strict_names: bool = False
     resolves_unused_ctes: bool = False
     trailing_commas: bool = True  # `select a, from t`
+    casts_fail_per_row: bool = False  # an impossible cast is no error until a row is read
     has_local_parser: bool = False  # DuckDB's, which settles whether SQL that sqlglot refuses is wrong
 
     # When a table's name stands for its row: before its columns, after them, or after outer queries' too.
@@ -58,6 +59,8 @@ class Dialect(Struct, frozen=True, kw_only=True):
     in_takes_table: bool = False  # `id in wanted`
     except_takes_pattern: bool = False  # `* except ('^tmp_')`
     dollar_columns: bool = False  # `$2` is the second column, not a parameter
+    logs_dollar_parameters: bool = False  # its query log has `$1`, `$2` and so on in place of literals
+    list_literals: bool = False  # `list[1, 2]` builds a list
     pseudo_columns: frozenset[str] = frozenset()
     reserved: frozenset[str] = frozenset()  # the pseudo-columns that, unquoted, never mean a real column
 

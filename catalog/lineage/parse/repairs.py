@@ -46,7 +46,7 @@ def repair_misread(tokens: Tokens, sql: str, dialect: Dialect) -> None:
         repairs["."] = _method_call
     if re.search(r"\[\s*:", sql):
         repairs[":"] = _open_slice
-    if "[" in sql and ("list" in lowered or "array" in lowered) and dialect.name != "materialize":
+    if "[" in sql and ("list" in lowered or "array" in lowered) and not dialect.list_literals:
         repairs["["] = _subscript_of_list
     _apply(repairs, tokens)
 
