@@ -11,7 +11,7 @@ VERSION = 2  # version 1 had no trends
 KEPT = 20  # how many builds, row counts and test runs are kept for a node
 RECENT_COUNTS = 3  # how many earlier row counts the latest is compared with
 _TEST_IDS = ("test.", "unit_test.")
-_BUILT_IDS = ("model.", "seed.", "snapshot.")
+BUILT_IDS = ("model.", "seed.", "snapshot.")
 
 
 class Outcome(Record, kw_only=True, omit_defaults=True):
@@ -99,14 +99,14 @@ class Ledger:
             outcome = replace(earlier, skipped_at=outcome.at)  # which still says what the table holds
         elif earlier and earlier.status == "success" and outcome.status == "reused":
             return  # dbt left the table as it was
-        elif outcome.status != "skipped" and id_.startswith(_TEST_IDS + _BUILT_IDS):
+        elif outcome.status != "skipped" and id_.startswith(_TEST_IDS + BUILT_IDS):
             self._extend_trend(id_, outcome, earlier)
         self.outcomes[id_], self.has_news = outcome, True
 
     def count_rows(self, id_: str, at: str, rows: int) -> None:
         """A repeated count is kept only after a build or, until a change has settled, once a day."""
         counts = self.trends.setdefault(id_, Trend()).counts
-        built_at = outcome.at if id_.startswith(_BUILT_IDS) and (outcome := self.outcomes.get(id_)) else ""
+        built_at = outcome.at if id_.startswith(BUILT_IDS) and (outcome := self.outcomes.get(id_)) else ""
         if at < built_at or (counts and at <= counts[-1].at):
             return
         if counts and counts[-1].rows == rows and counts[-1].at >= built_at:

@@ -8,6 +8,8 @@ from msgspec import UNSET, field
 from catalog.artifacts.metadata import Record
 
 Version = str | int | float
+PERIOD_SECONDS = {"minute": 60, "hour": 3600, "day": 86_400}  # the units of a source's freshness
+ANY_ROW_THRESHOLDS = ("!=0", "<>0", ">0", ">=1")  # the `warn_if` and `error_if` that one failing row meets
 
 
 class Checksum(Record):
@@ -360,5 +362,9 @@ def tested_node(test: Node) -> str | None:
 
 def called_node(call: str, ids: list[str]) -> str | None:
     """Which of these the text of a `ref(...)` or `source(...)` names."""
-    names = ".".join(re.findall(r"""['"]([^'"]+)['"]""", call))
+    names = ".".join(names_in_call(call))
     return next((id_ for id_ in ids if id_.endswith(f".{names}")), None)
+
+
+def names_in_call(call: str) -> list[str]:
+    return re.findall(r"""['"]([^'"]+)['"]""", call)

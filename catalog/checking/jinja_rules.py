@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from catalog.artifacts.nodes import Macro, Node
 from catalog.checking.findings import Finding
 from catalog.checking.subject import Subject
+from catalog.lineage.parse.template import TAG
 from catalog.spelling import nearest
 
-_TAG = re.compile(r"\{#.*?#\}|\{%.*?%\}|\{\{.*?\}\}", re.DOTALL)
 _STRING = re.compile(r"""'[^']*'|"[^"]*\"""")
 _BINDING = re.compile(r"\{%[-+\s]*(?:set\s+([\w\s,]+)|for\s+([\w\s,()]+?)\s+in\b|macro\s+\w+\s*\(([^%]*))")
 _GIVEN = ("this", "target", "schema", "database", "run_started_at", "invocation_id", "project_name", "model")
@@ -47,7 +47,7 @@ def _use(code: str, name: str, *, is_key: bool) -> int | None:
     """Where a tag first reads the name."""
     before = r"(?<=\.)" if is_key else r"(?<![\w.])"
     pattern = re.compile(rf"{before}{re.escape(name)}\b(?!\s*=[^=])")
-    for tag in _TAG.finditer(code):
+    for tag in TAG.finditer(code):
         without_strings = _STRING.sub(lambda string: " " * len(string[0]), tag[0])
         if tag[0][1] != "#" and (found := pattern.search(without_strings)):
             return tag.start() + found.start()

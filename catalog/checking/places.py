@@ -11,15 +11,15 @@ from msgspec.structs import replace
 
 from catalog import limits
 from catalog.artifacts.lineage import Problem
-from catalog.artifacts.nodes import GraphNode, Node, Resource, Source
+from catalog.artifacts.nodes import GraphNode, Node, Resource, Source, names_in_call
 from catalog.checking.findings import Place
 from catalog.errors import CatalogError
 from catalog.lineage.parse.template import Template
 from catalog.lineage.problems import place
+from catalog.lineage.templates import COMMENT
 from catalog.yaml.loader import compose
 
 _TOKEN = re.compile(r"\w+|\S")
-_COMMENT = re.compile(r"\{#.*?#\}|/\*.*?\*/|--[^\n]*", re.DOTALL)
 _OUTPUT_TAG = re.compile(r"\{\{(?![-+\s]*(?:config|ref|source)\s*\()")
 _CONTEXT = 60  # characters on each side of a word that are compared, to tell its occurrences apart
 _LONGEST_EXCERPT = 400
@@ -122,7 +122,7 @@ class Files:
 
 def _without_comments(code: str) -> str:
     """Keeps every character in its place."""
-    return _COMMENT.sub(lambda comment: " " * len(comment[0]), code)
+    return COMMENT.sub(lambda comment: " " * len(comment[0]), code)
 
 
 def _mentions(code: str, word: str) -> list[int]:
@@ -147,7 +147,7 @@ def _trail(node: GraphNode) -> Sequence[str | None]:
         section, _, subject = (node.file_key_name or "").partition(".")
         table = None
         if section == "sources":
-            table = re.findall(r"""['"]([^'"]+)['"]""", str(node.test_metadata.kwargs.get("model")))[-1]
+            table = names_in_call(str(node.test_metadata.kwargs.get("model")))[-1]
         return section, subject, table, (node.column_name or "").strip('"`')
     return f"{node.resource_type}s".replace("analysiss", "analyses"), node.name
 

@@ -20,11 +20,15 @@ class Relation(Struct, gc=False, array_like=True):
     is_cte: bool = False  # an ephemeral model, injected as a CTE called `name`
     sql: str | None = None  # how `ref` or `source` renders it, which may be a path or a function call
     is_declared: bool = True
-    is_misplaced: bool = (
-        False  # the project's own `ref` or `source` may have given it a name that we don't know
-    )
+    # The project's own `ref` or `source` may have given it a name that we don't know.
+    is_misplaced: bool = False
     is_keyless: bool = False  # it is known to have no primary key
     is_function: bool = False  # a table function, which is called with arguments
+
+    @property
+    def place(self) -> tuple[str, ...]:
+        """Its database, schema and name, in lower case."""
+        return tuple((part or "").lower() for part in (self.database, self.schema, self.name))
 
 
 class SnapshotConfig(Struct, gc=False, array_like=True):

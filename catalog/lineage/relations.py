@@ -68,14 +68,12 @@ class Relations:
     def _give_sources_their_seeds_columns(self) -> None:
         """A source may just point at a seed, as in packages' own tests."""
 
-        def place(relation: Relation) -> tuple[str, ...]:
-            return tuple((part or "").lower() for part in (relation.database, relation.schema, relation.name))
-
         seeds = {
-            place(r): r for id_, r in self._known.items() if id_.startswith("seed.") and r.has_all_columns
+            r.place: r for id_, r in self._known.items() if id_.startswith("seed.") and r.has_all_columns
         }
         for id_ in self.manifest.sources.keys() - self._built if seeds else ():
-            if seed := seeds.get(place(source := self._known[id_])):
+            source = self._known[id_]
+            if seed := seeds.get(source.place):
                 self._known[id_] = replace(source, columns=seed.columns, has_all_columns=True)
 
     def reads_of(self, id_: str) -> NodeReads:

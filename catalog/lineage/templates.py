@@ -6,7 +6,7 @@ from functools import lru_cache
 from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.nodes import Node
 
-_COMMENT = re.compile(r"\{#.*?#\}|/\*.*?\*/|--[^\n]*", re.DOTALL)
+COMMENT = re.compile(r"\{#.*?#\}|/\*.*?\*/|--[^\n]*", re.DOTALL)  # Jinja's or SQL's
 
 
 def templates_of(node: Node, manifest: Manifest, skipped: tuple[str, ...]) -> list[str]:
@@ -24,4 +24,4 @@ def templates_of(node: Node, manifest: Manifest, skipped: tuple[str, ...]) -> li
 
 @lru_cache(maxsize=1024)
 def _without_comments(template: str) -> str:
-    return _COMMENT.sub(" ", template)
+    return COMMENT.sub(" ", template)

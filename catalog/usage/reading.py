@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sqlglot.errors import TokenError
 
 from catalog import limits
+from catalog.artifacts.history import BUILT_IDS
 from catalog.artifacts.lineage import ColumnRef, JoinedColumns, NodeLineage
 from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.usage import LoggedQuery
@@ -23,7 +24,6 @@ How = Literal["named", "starred", "possible"]
 
 _STRENGTHS: tuple[How, ...] = ("possible", "starred", "named")
 _STAR = re.compile(r"(?<!/)(?<!\()\*(?!/)")  # not that of `count(*)` or of a comment
-_BUILT = ("model.", "snapshot.", "seed.")
 
 
 @dataclass(slots=True)
@@ -61,7 +61,7 @@ class Reader:
         for statement in self._statements(query.sql, adapter):
             written = self._tables.meanings(statement.target, candidates, home) if statement.target else []
             nodes = (twin for each in written for twin in self._tables.twins[each.node])
-            if any(node.startswith(_BUILT) for node in nodes) and len(statement.target or ()) > 1:
+            if any(node.startswith(BUILT_IDS) for node in nodes) and len(statement.target or ()) > 1:
                 return Reading(is_own=True)
             self._read_statement(statement, adapter, candidates, home, reading)
         return reading

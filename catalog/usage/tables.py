@@ -35,7 +35,7 @@ class Tables:
             for each in spellings:
                 self._by_word[max(words_of(each.name), key=len, default="")].append(each)
             self.columns[relation.node] = {name: name for name, _ in relation.columns}
-            self.twins[relation.node] = places[manifest.warehouse_of(relation.node), *_place(spellings[-1])]
+            self.twins[relation.node] = places[manifest.warehouse_of(relation.node), *spellings[-1].place]
             self.twins[relation.node].append(relation.node)
         # A table that was never described is still known to have the columns that models read.
         for ref in (ref for node in lineage.nodes.values() for ref in node.required):
@@ -58,7 +58,3 @@ class Tables:
             if best_matches(name, [each], home):
                 found.setdefault(self.twins[each.node][0], each)
         return list(found.values())
-
-
-def _place(relation: Relation) -> tuple[str, ...]:
-    return tuple((part or "").lower() for part in (relation.database, relation.schema, relation.name))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from catalog.consumers.branches import forms
-from catalog.consumers.lookml.syntax import Block
+from catalog.consumers.lookml.syntax import CONSTANT, Block
 
 _WRAPPERS = {"condition": "looker_filter(", "incrementcondition": "looker_filter("}
 
@@ -46,6 +46,6 @@ def liquid_forms(sql: str, view_named: Callable[[str], HasSettings | None]) -> t
     sql = re.sub(r"\{%-?\s*comment\b.*?(endcomment\s*-?%\}|$)", "", sql, flags=re.DOTALL)
     sql = re.sub(r"^.*--\s*if dev\s*--.*$", "", sql, flags=re.MULTILINE)  # for Development Mode only
     found, unknown = forms(re.sub(r"--\s*if prod\s*--", "", sql), meaning)
-    if constant := re.search(r"@\{\s*(\w+)\s*\}", sql):
+    if constant := CONSTANT.search(sql):
         return found, f"the constant {constant[1]} isn't in manifest.lkml"
     return found, unknown and f"its SQL depends on the Liquid {unknown}"

@@ -12,7 +12,7 @@ from lkml.parser import Parser
 from catalog.consumers.record import Place
 from catalog.errors import CatalogError
 
-_CONSTANT = re.compile(r"@\{\s*(\w+)\s*\}")
+CONSTANT = re.compile(r"@\{\s*(\w+)\s*\}")
 # A refinement or an extension adds to these lists, and replaces any other.
 _ADDITIVE = ("extends", "filters", "include")
 
@@ -69,7 +69,7 @@ def parse(text: str, path: str, constants: Mapping[str, str]) -> Block:
 
 
 def with_constants(text: str, constants: Mapping[str, str]) -> str:
-    return _CONSTANT.sub(lambda found: constants.get(found[1], found[0]), text)
+    return CONSTANT.sub(lambda found: constants.get(found[1], found[0]), text)
 
 
 def merged(layers: Sequence[Block]) -> Block:

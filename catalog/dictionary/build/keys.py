@@ -6,7 +6,7 @@ from functools import partial
 from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
 
-from catalog.artifacts.nodes import Constraint, GraphNode, Node, Tabular
+from catalog.artifacts.nodes import ANY_ROW_THRESHOLDS, Constraint, GraphNode, Node, Tabular
 from catalog.artifacts.warehouse import RelationFacts, WarehouseFacts
 from catalog.dictionary.build.checks import Checks, tested_column
 from catalog.dictionary.build.columns import Columns
@@ -14,7 +14,6 @@ from catalog.dictionary.build.references import References
 from catalog.dictionary.entries import End, KeyBasis, Relationship, RelationshipState, Test, UniqueKey
 
 _TARGET_AND_COLUMNS = re.compile(r"(.+?)\s*\(([^()]*)\)\s*", re.DOTALL)
-_ANY_ROW = ("!=0", "<>0", ">0", ">=1")  # thresholds that a single bad row meets
 # Other warehouses accept a primary key or a unique constraint and never check it.
 _ENFORCING = ("duckdb", "postgres", "oracle", "mysql", "obmysql", "oceanbase", "oceanbase_mysql", "sqlserver")
 _UNPUBLISHED = "a condition that isn't published"
@@ -262,7 +261,7 @@ def _tolerates_nothing(test: Node) -> bool:
 
     thresholds = ["warn_if", "error_if"] if setting("severity", "error") == "error" else ["warn_if"]
     return (
-        any(setting(name, "!=0") in _ANY_ROW for name in thresholds)
+        any(setting(name, "!=0") in ANY_ROW_THRESHOLDS for name in thresholds)
         and setting("fail_calc", "count(*)") == "count(*)"
         and setting("limit", "") != "0"
     )

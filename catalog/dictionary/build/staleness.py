@@ -1,11 +1,11 @@
 """Whether a result still holds: a test vouches only for the code it ran and the rows it read."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import pairwise
 
 from catalog.artifacts.history import Outcome
 from catalog.artifacts.merger import in_utc
-from catalog.artifacts.nodes import GraphNode, Node, Source
+from catalog.artifacts.nodes import PERIOD_SECONDS, GraphNode, Node, Source
 from catalog.artifacts.projects.views import Views
 from catalog.artifacts.reader import Artifacts
 from catalog.dictionary.build.contents import has_relation
@@ -13,7 +13,6 @@ from catalog.graph.dag import Dag
 
 _READ_THROUGH = ("view", "ephemeral", "dynamic_table")  # their rows change with their parents'
 _EXACT_COUNTS = ("duckdb",)  # other warehouses' row counts may be estimates, which drift
-_PERIODS = {"minute": timedelta(minutes=1), "hour": timedelta(hours=1), "day": timedelta(days=1)}
 
 
 class Staleness:
@@ -99,9 +98,9 @@ def freshness_has_expired(source: Source, check: Outcome, now: str) -> bool:
     except (TypeError, ValueError):
         return False
     return any(
-        age / _PERIODS[each.period] > each.count
+        age.total_seconds() / PERIOD_SECONDS[each.period] > each.count
         for each in periods
-        if each and each.count and each.period and each.period in _PERIODS
+        if each and each.count and each.period and each.period in PERIOD_SECONDS
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from catalog.artifacts.nodes import ANY_ROW_THRESHOLDS
 from catalog.engine.context import RunContext
 from catalog.engine.materializations.steps import replace, run_main
 from catalog.warehouses.core.relation import Relation
@@ -41,5 +42,5 @@ def _limit_changes_verdict(config: Mapping[str, Any]) -> bool:
     calculation, *thresholds = (
         str(config[key]).replace(" ", "").lower() for key in ("fail_calc", "warn_if", "error_if")
     )
-    asks_for_any = calculation == "count(*)" and set(thresholds) <= {"!=0", "<>0", ">0", ">=1"}
+    asks_for_any = calculation == "count(*)" and all(each in ANY_ROW_THRESHOLDS for each in thresholds)
     return not asks_for_any or int(config["limit"]) < 1

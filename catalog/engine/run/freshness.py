@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime
 
 from catalog.artifacts.metadata import timestamp
-from catalog.artifacts.nodes import Freshness, Period, Source
+from catalog.artifacts.nodes import PERIOD_SECONDS, Freshness, Period, Source
 from catalog.artifacts.results import FreshnessResult, FreshnessResults, RunResult
 from catalog.engine.context import standalone_context
 from catalog.engine.run.outcomes import summarize
@@ -12,7 +12,6 @@ from catalog.engine.run.runner import run_selected
 from catalog.engine.runtime import Runtime
 from catalog.errors import CatalogError
 from catalog.graph.dag import Dag
-from catalog.project.resources.sources import PERIOD_SECONDS
 from catalog.templating.renderer import explaining_errors
 
 

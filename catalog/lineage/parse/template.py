@@ -12,7 +12,7 @@ from itertools import accumulate, dropwhile, pairwise
 
 from catalog.artifacts.lineage import Step
 
-_TAG = re.compile(r"\{#.*?#\}|\{%.*?%\}|\{\{.*?\}\}", re.DOTALL)
+TAG = re.compile(r"\{#.*?#\}|\{%.*?%\}|\{\{.*?\}\}", re.DOTALL)
 _PRINTS = re.compile(r"\{\{(?![-+\s]*config\s*\()")
 _CONDITION = re.compile(r"\{%[-+\s]*(if|elif|else|endif)\b")
 _LOAD_FLAG = re.compile(r"\{%[-+\s]*set\s+(\w+)\s*=[^%]*\bis_incremental\b")
@@ -120,7 +120,7 @@ class Template:
             for at, (first, end) in enumerate(branches):
                 if span := self._compiled_span(first, end):
                     spans.append((*span, texts[:at] + texts[at + 1 :]))
-        for tag in _TAG.finditer(self._code) if self._window_macros else ():
+        for tag in TAG.finditer(self._code) if self._window_macros else ():
             call = _CALLED.match(tag[0])
             if call and call[1] in self._window_macros and (span := self._printed_span(*tag.span())):
                 spans.append((*span, []))
@@ -136,7 +136,7 @@ class Template:
     def _compiled_span(self, first: int, end: int) -> tuple[int, int] | None:
         """Finds a branch by the text just before it, then its own, then the text just after it."""
         parts = (self._code[:first], self._code[first:end], self._code[end:])
-        before, inside, after = (_TAG.sub(_OUTPUT, part).split(_OUTPUT) for part in parts)
+        before, inside, after = (TAG.sub(_OUTPUT, part).split(_OUTPUT) for part in parts)
         start = self._end_of(before)
         while start is None and inside[0].strip():  # the text before may be in a branch that wasn't taken
             before.pop()
@@ -174,7 +174,7 @@ def load_branches(code: str) -> Iterator[list[tuple[int, int]]]:
         return
     flags = "|".join([r"\w*is_incremental\w*", *_LOAD_FLAG.findall(code)])
     open_tests: list[list[re.Match[str]]] = []
-    for tag in _TAG.finditer(code):
+    for tag in TAG.finditer(code):
         condition = _CONDITION.match(tag[0])
         if condition and condition[1] == "if":
             open_tests.append([tag])
@@ -200,7 +200,7 @@ def prints_only_a_window(macro: str) -> bool:
 
 def _without_tags(code: str) -> str:
     """Keeps every line in its place."""
-    return _TAG.sub(lambda tag: (_OUTPUT if _PRINTS.match(tag[0]) else "") + "\n" * tag[0].count("\n"), code)
+    return TAG.sub(lambda tag: (_OUTPUT if _PRINTS.match(tag[0]) else "") + "\n" * tag[0].count("\n"), code)
 
 
 def _by_text(lines: list[str], first: int) -> dict[str, list[int]]:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import UNSET
 
-from catalog.artifacts.nodes import Freshness, Source
+from catalog.artifacts.nodes import PERIOD_SECONDS, Freshness, Source
 from catalog.errors import CatalogError
 from catalog.project.config.layers import as_list
 from catalog.project.resources.generic_tests import Subject, parse_tests
@@ -15,7 +15,6 @@ from catalog.project.resources.properties import Loaded, Located, SourceProperti
 
 L = TypeVar("L", bound=Loaded)
 
-PERIOD_SECONDS = {"minute": 60, "hour": 3600, "day": 86_400}
 _LOAD_TIME_KEYS = ("loaded_at_field", "loaded_at_query")
 _NO_PERIOD = {"count": None, "period": None}
 _NO_THRESHOLDS: dict[str, Any] = {"warn_after": _NO_PERIOD, "error_after": _NO_PERIOD, "filter": None}
