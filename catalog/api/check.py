@@ -19,7 +19,7 @@ from catalog.checking.subject import Subject
 from catalog.errors import CatalogError, ProjectErrors
 from catalog.events import Event, Report
 from catalog.flags import Flags
-from catalog.lineage.consumers import needs_no_sql
+from catalog.lineage.tests_and_metrics import needs_no_sql
 from catalog.project.workspace import Workspace, open_workspace
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from catalog.artifacts.catalog import Catalog
 from catalog.artifacts.history import VERSION, History, Ledger
 from catalog.artifacts.manifest import Manifest
-from catalog.artifacts.merger import Results, merge_results, merge_row_counts, notices_about, target_of
 from catalog.artifacts.metadata import timestamp
+from catalog.artifacts.outcomes import Results, merge_results, merge_row_counts, notices_about, target_of
 from catalog.artifacts.reader import read, read_results
 from catalog.artifacts.warehouse import WarehouseFacts
 from catalog.artifacts.writer import write

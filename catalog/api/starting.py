@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from catalog.events import Event, Report, ignore
+from catalog.project.new_project import add_profile, check_new_project, has_profile, write_project
 from catalog.project.profiles import default_profiles_dir
-from catalog.project.scaffold import add_profile, check_new_project, has_profile, write_project
 from catalog.warehouses import BUILT_IN, warehouse_class
 
 # Given a profile key, its default and whether it is a secret, gives its value.

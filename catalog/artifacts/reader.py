@@ -15,8 +15,8 @@ from catalog.artifacts.definitions import Definitions
 from catalog.artifacts.history import Ledger, Outcomes, Trends
 from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.mappings import tidy
-from catalog.artifacts.merger import Results, merge_results, merge_row_counts, notices_about, target_of
 from catalog.artifacts.metadata import TARGET_KEY, Record
+from catalog.artifacts.outcomes import Results, merge_results, merge_row_counts, notices_about, target_of
 from catalog.artifacts.provenance import Outside, restore_other_forms
 from catalog.artifacts.results import FreshnessResults, RunResults, result_files
 from catalog.artifacts.unmanaged import with_unmanaged

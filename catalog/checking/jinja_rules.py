@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from catalog.artifacts.nodes import Macro, Node
 from catalog.checking.findings import Finding
 from catalog.checking.subject import Subject
-from catalog.lineage.parse.template import TAG
+from catalog.lineage.parse.alignment import TAG
 from catalog.spelling import nearest
 
 _STRING = re.compile(r"""'[^']*'|"[^"]*\"""")

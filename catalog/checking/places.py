@@ -14,7 +14,7 @@ from catalog.artifacts.lineage import Problem
 from catalog.artifacts.nodes import GraphNode, Node, Resource, Source, names_in_call
 from catalog.checking.findings import Place
 from catalog.errors import CatalogError
-from catalog.lineage.parse.template import Template
+from catalog.lineage.parse.alignment import Template
 from catalog.lineage.problems import place
 from catalog.lineage.templates import COMMENT
 from catalog.yaml.loader import compose

@@ -6,8 +6,8 @@ from catalog.artifacts.lineage import Drift, NodeLineage
 from catalog.lineage.dialects.adapters import dialect_of
 from catalog.lineage.forms import merged
 from catalog.lineage.jobs import Job, Outcome, TypedNames
+from catalog.lineage.parse.alignment import Template
 from catalog.lineage.parse.syntax import parse
-from catalog.lineage.parse.template import Template
 from catalog.lineage.problems import Untraceable, problem
 from catalog.lineage.resolve.column_names import without_duplicates
 from catalog.lineage.resolve.expressions import evaluate

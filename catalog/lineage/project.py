@@ -15,12 +15,12 @@ from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.nodes import Node, Source
 from catalog.artifacts.reader import Artifacts
 from catalog.lineage.borders import passed_through
-from catalog.lineage.consumers import find_consumers
 from catalog.lineage.jobs import Code, Job, Outcome, Relation, SnapshotConfig
-from catalog.lineage.parse.template import prints_only_a_window
+from catalog.lineage.parse.alignment import prints_only_a_window
 from catalog.lineage.problems import problem
 from catalog.lineage.relations import Relations
 from catalog.lineage.runner import Runner
+from catalog.lineage.tests_and_metrics import find_consumers
 from catalog.lineage.types.planning import TypePlan
 from catalog.lineage.unbuilt import with_unbuilt_parents
 

@@ -23,8 +23,8 @@ from catalog.project.links.index import Index
 from catalog.project.links.linker import link
 from catalog.project.links.upstream import Upstream
 from catalog.project.memo import Memo
-from catalog.project.resources.consumers import parse_exposures, parse_groups
 from catalog.project.resources.documentation import doc_function, list_macros, parse_docs_blocks
+from catalog.project.resources.exposures import parse_exposures, parse_groups
 from catalog.project.resources.nodes import parse_nodes
 from catalog.project.resources.parser import Parsed, Parser
 from catalog.project.resources.properties import PropertyFile

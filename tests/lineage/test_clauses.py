@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from catalog.artifacts.lineage import Lineage, Step
-from catalog.lineage.parse.template import Template
+from catalog.lineage.parse.alignment import Template
 from tests.lineage.helpers import trace
 
 SIDES = """

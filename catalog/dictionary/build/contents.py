@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from catalog.artifacts.history import RECENT_COUNTS, RowCount
-from catalog.artifacts.merger import in_utc
 from catalog.artifacts.nodes import GraphNode, Node, Source, Tabular
+from catalog.artifacts.outcomes import in_utc
 from catalog.artifacts.projects.views import Views
 from catalog.artifacts.reader import Artifacts
 from catalog.dictionary.entries import Alert

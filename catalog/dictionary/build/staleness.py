@@ -4,8 +4,8 @@ from datetime import datetime
 from itertools import pairwise
 
 from catalog.artifacts.history import Outcome
-from catalog.artifacts.merger import in_utc
 from catalog.artifacts.nodes import PERIOD_SECONDS, GraphNode, Node, Source
+from catalog.artifacts.outcomes import in_utc
 from catalog.artifacts.projects.views import Views
 from catalog.artifacts.reader import Artifacts
 from catalog.dictionary.build.contents import has_relation

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from catalog.dictionary.diff.code_shape import Shape, as_written
 from catalog.dictionary.entries import Dictionary, EntryColumn
-from catalog.lineage.parse.template import load_branches
+from catalog.lineage.parse.alignment import load_branches
 
 # What lets the same template compile to other SQL.
 _OUTSIDE = re.compile(r"var\s*\(|\b(?:target|modules|graph)\.|\brun_started_at\b|\bconfig\.(?:get|require)")

@@ -12,8 +12,8 @@ from sqlglot.tokenizer_core import Token
 from sqlglot.tokenizer_core import TokenType as T
 
 from catalog.artifacts.lineage import Problem, Step
+from catalog.lineage.parse.alignment import Template
 from catalog.lineage.parse.markers import select_token
-from catalog.lineage.parse.template import Template
 from catalog.lineage.parse.tokens import CLOSERS, OPENERS
 from catalog.lineage.problems import place
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from catalog.artifacts.lineage import ROLES, Clause, ColumnRef, Input, Step, Under
 from catalog.lineage.forms import CONDITIONS
-from catalog.lineage.parse.template import Template
+from catalog.lineage.parse.alignment import Template
 from catalog.lineage.resolve.values import RowClause, RowUses, Value
 
 

@@ -3,7 +3,7 @@
 from catalog import limits
 from catalog.artifacts.lineage import ColumnLineage, ColumnRef, IndirectUse, Kind, NodeLineage, OtherUse, Step
 from catalog.lineage.dialects.rules import Dialect
-from catalog.lineage.parse.template import Template
+from catalog.lineage.parse.alignment import Template
 from catalog.lineage.problems import Untraceable
 from catalog.lineage.resolve.conversions import conversions
 from catalog.lineage.resolve.flows import flows

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from catalog.artifacts.nodes import Dimension, Entity, Measure, Metric, SavedQuery, SemanticModel
 from catalog.project.config.layers import as_list
-from catalog.project.resources.consumers import identity, read_edges
+from catalog.project.resources.exposures import identity, read_edges
 from catalog.project.resources.parser import Parsed, Parser
 from catalog.project.resources.properties import Described, Located
 

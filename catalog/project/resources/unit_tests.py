@@ -12,7 +12,7 @@ from msgspec.structs import asdict, replace
 from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.nodes import DependsOn, Fixture, Node, UnitTest
 from catalog.errors import CatalogError, did_you_mean
-from catalog.project.resources.consumers import identity
+from catalog.project.resources.exposures import identity
 from catalog.project.resources.parser import Parsed, Parser
 from catalog.project.resources.properties import Located, UnitTestProperties
 from catalog.project.settings import Package
