@@ -26,9 +26,11 @@ from catalog.artifacts.paths import flows_of, overlap, remainder, remainders
 from catalog.artifacts.reader import Artifacts
 from catalog.consumers.nodes import ConsumerNode
 from catalog.dictionary.build.columns import Columns, gather_columns
-from catalog.dictionary.build.labels import Labels, Vocabulary, stem
-from catalog.dictionary.build.nodes import describe_node, meta_of, tags_of
-from catalog.dictionary.entries import ANY_COLUMN, WAYS, Doubt, DoubtCause, Entry, EntryColumn, Held, Stop
+from catalog.dictionary.build.declared_tags import Declared, declared_tags
+from catalog.dictionary.build.holdings import least_hidden, with_own_labels
+from catalog.dictionary.build.labels import Labels, Vocabulary
+from catalog.dictionary.build.nodes import describe_node
+from catalog.dictionary.entries import ANY_COLUMN, WAYS, Doubt, DoubtCause, Entry, EntryColumn, Held
 from catalog.dictionary.fields import held_at, split_path
 from catalog.graph.dag import Dag
 
@@ -43,7 +45,6 @@ _CAUSES: dict[Status, DoubtCause] = {
     "unavailable": "untraced",
 }
 _UNPUBLISHED = ColumnRef(None, "")
-Declared = dict[str, Labels]  # by a column's or field's name in YAML, or `ANY_COLUMN` for the whole table
 
 
 def follow_tags(
@@ -56,9 +57,7 @@ def follow_tags(
     sensitive: Sequence[str],
 ) -> None:
     """Sets `sensitive` and `stops` on the entries and their columns. `nodes` has parents before children."""
-    vocabulary = Vocabulary(sensitive)
-    declared = {id_: found for id_, node in nodes.items() if (found := _declared(node, vocabulary))}
-    declared |= _shared(declared, nodes, artifacts.manifest.projects.same_table)
+    declared = declared_tags(nodes, Vocabulary(sensitive), artifacts.manifest.projects.same_table)
     tagged = [id_ for id_, found in declared.items() if any(labels.tags for labels in found.values())]
     if not tagged:
         return
@@ -77,38 +76,6 @@ def follow_tags(
         pass
     for id_ in every.keys() & entries.keys():
         _publish(entries[id_], entries)
-
-
-def _declared(node: GraphNode, vocabulary: Vocabulary) -> Declared:
-    if not isinstance(node, Tabular):
-        return {}
-    found = {
-        column.name: vocabulary.read(tags_of(column), meta_of(column))
-        for column in node.columns.values()
-        if column.tags or column.meta or any(column.config.values())
-    }
-    tags, meta = tags_of(node), meta_of(node)
-    if tags or meta:
-        whole = vocabulary.read(tags, meta)
-        # A table can't take off the tag of its folder or source, except by denying it.
-        found[ANY_COLUMN] = whole._replace(tags=tuple(t for t in whole.tags if stem(t) not in whole.denied))
-    return {name: labels for name, labels in found.items() if labels.tags or labels.denied}
-
-
-def _shared(
-    declared: dict[str, Declared], nodes: Mapping[str, GraphNode], same_table: Mapping[str, list[str]]
-) -> dict[str, Declared]:
-    """A source's tags hold in every project that has its table. A model's reach those sources by lineage."""
-    shared: dict[str, Declared] = {}
-    for id_, others in same_table.items():
-        sources = (other for other in others if nodes[other].resource_type == "source")
-        for name, labels in (each for other in sources for each in declared.get(other, {}).items()):
-            found = shared.setdefault(id_, dict(declared.get(id_, {})))
-            name = next((own for own in found if own.lower() == name.lower()), name)
-            own = found.get(name, Labels())
-            if added := [tag for tag in labels.tags if tag not in own.tags and not own.denied.get(stem(tag))]:
-                found[name] = own._replace(tags=(*own.tags, *added))
-    return shared
 
 
 def _columns_of(node: GraphNode, entry: Entry | None, artifacts: Artifacts, lineage: Lineage) -> Columns:
@@ -144,13 +111,13 @@ class _Follower:
                 inherited += sample
             if inherited or labels or whole.tags:
                 place = ColumnRef(id_, column.name)
-                column.sensitive, column.stops = _settled(place, inherited, labels, whole)
+                column.sensitive, column.stops = with_own_labels(place, inherited, labels, whole)
 
         if entry.all_columns_known:
             entry.sensitive = tuple(self._left_out(entry, possible))
         else:
             unlisted = [*possible, *self._left_out(entry, [])]
-            entry.sensitive, entry.stops = _settled(ColumnRef(id_, ANY_COLUMN), unlisted, {}, whole)
+            entry.sensitive, entry.stops = with_own_labels(ColumnRef(id_, ANY_COLUMN), unlisted, {}, whole)
         return _summary(entry) != before
 
     def _possible(self, entry: Entry, traced: NodeLineage | None) -> list[Held]:
@@ -172,7 +139,7 @@ class _Follower:
             found = [(ColumnRef(p.id, name), held) for p in parents for name, held in p.holdings()]
         doubt = Doubt(entry.id, _cause(entry, traced))
         # Nothing is known of what becomes of them, except that a hash stays a hash.
-        return _strongest(
+        return least_hidden(
             [
                 Held(
                     h.origin, h.tags, "hashed" if h.how == "hashed" else "derived", (), via, h.doubt or doubt
@@ -196,7 +163,7 @@ class _Follower:
             if held.doubt
         ]
         listed, tags = {held.origin for held in in_columns}, {tag for held in doubtful for tag in held.tags}
-        return _strongest(
+        return least_hidden(
             [held for held in candidates if held.origin not in listed and tags & set(held.tags)]
         )
 
@@ -308,58 +275,6 @@ def _by_column(
             column = table.find(outer) or table.add(outer)
             found.setdefault(column.name, {})[_path(name.partition(outer)[2])] = labels
     return found
-
-
-def _settled(
-    column: ColumnRef, inherited: list[Held], labels: dict[FieldPath, Labels], table: Labels
-) -> tuple[tuple[Held, ...], tuple[Stop, ...]]:
-    """What a column holds once its own labels and its table's have stopped some tags and added others."""
-    own = labels.get((), Labels())
-    from_table = [tag for tag in table.tags if stem(tag) not in own.denied]
-    labels = labels | {
-        (): Labels(tuple(dict.fromkeys([*own.tags, *from_table])), {**table.denied, **own.denied})
-    }
-    stops: dict[Stop, None] = {}
-    for path, each in labels.items():
-        denied = {name: why for name, why in each.denied.items() if name not in map(stem, each.tags)}
-        if denied:
-            inherited = list(_stopped(inherited, path, denied, stops))
-    held = _strongest(inherited)
-    for path, each in labels.items():
-        if each.tags and not _is_restated(each.tags, path, held):
-            held.append(Held(replace(column, path=path), each.tags, "copied", path))
-    return tuple(held), tuple(stops)
-
-
-def _stopped(
-    found: list[Held], path: FieldPath, denied: dict[str, str], stops: dict[Stop, None]
-) -> Iterator[Held]:
-    """A denial without a reason stops nothing, but is recorded so that it can be pointed out."""
-    for held in found:
-        if path and remainder(path, held.path) != ():  # apart from the field, or more than it
-            yield held
-            continue
-        met = {tag: denied[stem(tag)] for tag in held.tags if stem(tag) in denied}
-        stops.update({Stop(tag, reason, path): None for tag, reason in met.items()})
-        if tags := tuple(tag for tag in held.tags if not met.get(tag)):
-            yield replace(held, tags=tags)
-
-
-def _strongest(found: list[Held]) -> list[Held]:
-    """For each origin and field, the route that hides least. A doubtful one is kept only if it hides less."""
-    kept: dict[tuple[ColumnRef, tuple[str, ...], FieldPath, bool], Held] = {}
-    for held in sorted(found, key=lambda each: (WAYS.index(each.how), each.doubt is not None)):
-        if (held.origin, held.tags, held.path, True) not in kept:
-            kept.setdefault((held.origin, held.tags, held.path, held.doubt is None), held)
-    return list(kept.values())
-
-
-def _is_restated(tags: Sequence[str], path: FieldPath, held: list[Held]) -> bool:
-    """Many projects tag a column again in every layer. It is still one value, with one origin."""
-    plain = [
-        each for each in held if each.how in ("copied", "derived") and not each.doubt and each.path == path
-    ]
-    return set(map(stem, tags)) <= {stem(tag) for each in plain for tag in each.tags}
 
 
 def _summary(entry: Entry) -> set[tuple[object, ...]]:
