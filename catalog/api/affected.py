@@ -49,7 +49,7 @@ def _offline_copy(workspace: Workspace) -> Invocation:
 
 
 def _inherited(workspace: Workspace, ids: Collection[str]) -> dict[str, dict[str, str]]:
-    """As the portal words them, so without secrets."""
+    """The descriptions that these nodes' columns inherit, worded as in the portal and so without secrets."""
     from catalog.api.offline import compile_offline
     from catalog.dictionary.build.assembly import build_dictionary
     from catalog.dictionary.build.redaction import discreet

@@ -33,7 +33,7 @@ def add_consumers(
     options: "DocsOptions",
     report: Report,
 ) -> tuple[Artifacts, Lineage, frozenset[str] | None]:
-    """Also gives the nodes to publish."""
+    """The artifacts and lineage with the consumers added, and the ids of the nodes to publish."""
     from catalog.dictionary.build.consumers import with_published_consumers
 
     listed = chosen_consumers(options.consumers, options.settings.consumers)

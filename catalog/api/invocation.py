@@ -65,7 +65,7 @@ class Invocation:
         return choose(self.project, self.state, kinds)
 
     def mention_default_selector(self, done: str) -> None:
-        """One is usually meant for builds, so that it narrows documentation too comes as a surprise."""
+        """Say that the default selector applies. It is usually meant for builds, so here it may be a surprise."""
         flags, name = self.flags, default_selector(self.manifest)
         if name and not (flags.selector or flags.select or flags.exclude):
             advice = "For every node, pass --select resource_type:all"

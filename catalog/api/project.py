@@ -278,7 +278,7 @@ class Project:
 
     @contextmanager
     def _working(self, command: str, flags: dict[str, Any]) -> Iterator[Invocation]:
-        """`clean` and `deps` wait for it."""
+        """An invocation that holds a read lock on the project's files, so `clean` and `deps` wait for it."""
         with self._claiming(self._flags(command, flags), reads=[PROJECT_FILES]):
             yield self._invoke(command, flags)
 

@@ -70,7 +70,7 @@ def read_settings(project_dir: Path | None, report: Report) -> Settings:
 
 
 def home_and_settings(project_dir: str | None) -> tuple[Path | None, Settings]:
-    """The project that a command is run in, if any. A folder with a `catalog.yml` may list projects and be none."""
+    """The current project's folder and its settings. The folder is None where `catalog.yml` only lists projects."""
     from catalog.project.settings import find_project
 
     def own_settings(folder: Path) -> Settings:
@@ -106,7 +106,7 @@ def project_of(artifacts: Path, project_dir: str | Path | None) -> Path | None:
 
 
 def root_for(artifacts: Sequence[Path], project_dir: str | Path | None) -> Path | None:
-    """No one project's settings are those of a portal of several."""
+    """The folder to read settings from. With several projects, it is the portal's own and not any one project's."""
     if artifacts[1:]:
         return Path(project_dir or ".")
     return project_of(artifacts[0], project_dir)

@@ -104,7 +104,7 @@ class Ledger:
         self.outcomes[id_], self.has_news = outcome, True
 
     def count_rows(self, id_: str, at: str, rows: int) -> None:
-        """A repeated count is kept only after a build or, until a change has settled, once a day."""
+        """Record a row count. An unchanged one is kept only after a build, or daily while recent counts differ."""
         counts = self.trends.setdefault(id_, Trend()).counts
         built_at = outcome.at if id_.startswith(BUILT_IDS) and (outcome := self.outcomes.get(id_)) else ""
         if at < built_at or (counts and at <= counts[-1].at):

@@ -57,11 +57,11 @@ class Manifest(Record, kw_only=True):
 
     @property
     def projects(self) -> Projects:
-        """Empty unless it is a merger of several."""
+        """The projects that were merged into this manifest. Empty for a single project's."""
         return self.metadata.projects or _NO_PROJECTS
 
     def project_of(self, id_: str) -> str:
-        """Empty unless it is a merger of several."""
+        """The name of the project that a node was merged from. Empty in a single project's manifest."""
         return self.projects.homes.get(id_, "")
 
     def root_of(self, id_: str) -> str | None:
@@ -74,7 +74,7 @@ class Manifest(Record, kw_only=True):
         return project.adapter_type if project else self.metadata.adapter_type
 
     def warehouse_of(self, id_: str) -> str:
-        """Empty unless it is a merger of several."""
+        """The warehouse of the project that a node was merged from. Empty in a single project's manifest."""
         project = self.projects.each.get(self.project_of(id_))
         return project.warehouse if project else ""
 

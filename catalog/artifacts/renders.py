@@ -68,7 +68,7 @@ class Renders:
 
     @contextmanager
     def apart(self) -> Iterator[dict[str, Reads]]:
-        """While parsing: the records of just the renders within."""
+        """Yields the reads of just the renders inside the block, and then adds them to the command's."""
         earlier, self.reads = self.reads, defaultdict(Reads)
         try:
             yield self.reads

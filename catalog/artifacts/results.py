@@ -40,7 +40,7 @@ class RunResults(Record, kw_only=True):
     args: dict[str, Any] = {}  # `which` names the command
 
     def published(self) -> "RunResults":
-        """`dbt retry` turns each argument into a flag, and has none for an unset one or these when false."""
+        """Without unset arguments and false switches, which `dbt retry` can't turn back into flags."""
         switches = ("full_refresh", "fail_fast", "warn_error", "store_failures")
         args = {k: v for k, v in self.args.items() if v is not None and (v or k not in switches)}
         return replace(self, args=args)

@@ -15,7 +15,7 @@ _GIVEN = ("this", "target", "schema", "database", "run_started_at", "invocation_
 
 
 def undefined_names(subject: Subject) -> Iterator[Finding]:
-    """Only in the project's own files, and not for a name that is set somewhere: that is left out on purpose."""
+    """In the project's own files. A name that the template sets in some branch is taken to be unset on purpose."""
     for id_, names in subject.undefined.items():
         node = subject.nodes.get(id_)
         if not isinstance(node, Node):

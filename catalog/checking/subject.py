@@ -35,9 +35,8 @@ class Subject:
     selected: Collection[str] | None = None  # None for every node
     undefined: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by id: see `Reads.undefined`
     traced_relations: Relations | None = None  # those that lineage used, which saves listing them again
-    was_broken: Callable[[str, Fault], bool] = lambda _id, _fault: (
-        False
-    )  # whether a consumer had that fault in the state
+    # Whether a consumer had that fault in the state.
+    was_broken: Callable[[str, Fault], bool] = lambda _id, _fault: False
 
     @cached_property
     def nodes(self) -> dict[str, GraphNode]:
@@ -81,7 +80,7 @@ class Subject:
         return spellings.isdisjoint(map(str.lower, columns)) and not self.follows_from_typo(id_, name)
 
     def follows_from_typo(self, id_: str, name: str) -> bool:
-        """`select emial` also takes `email` from all that read it. Only the first is worth reporting."""
+        """Whether `name` is missing only because of a typo that is itself reported, such as `select emial`."""
         culprits = self._typos.get(name.rpartition(".")[2].lower())
         return bool(culprits and culprits & ({id_} | self.dag.ancestors({id_})))
 

@@ -14,9 +14,8 @@ class Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         repeatable = {name for param in self.params if param.multiple for name in param.opts}
         if any(isinstance(param, click.Argument) for param in self.params):
-            repeatable.discard(
-                "--artifacts"
-            )  # or it would take the name in `impact --artifacts target orders`
+            # Otherwise the option would also take the name in `impact --artifacts target orders`.
+            repeatable.discard("--artifacts")
         spelt_out: list[str] = []
         option = None
         for argument in args:

@@ -87,7 +87,7 @@ def without_comments(sql: str) -> str:
 
 
 def _joined(parts: Sequence[str | _Choice]) -> list[str]:
-    """The nth form takes the nth way through every choice, so forms add up and don't multiply."""
+    """The nth form takes the nth branch of every `if`, which covers all branches without every combination."""
     ways = [
         [part] if isinstance(part, str) else [form for branch in part.branches for form in _joined(branch)]
         for part in parts

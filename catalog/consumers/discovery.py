@@ -25,7 +25,7 @@ _SKIPPED = ("node_modules", "__pycache__", "__MACOSX")
 def read_consumers(
     settings: Sequence[ConsumerSettings], project: Path, report: Report, *, for_pages: bool = True
 ) -> list[Consumer]:
-    """Places start at `project`. On pages, one outside it starts at its own folder, to hide the machine's."""
+    """Files' paths are relative to `project`. With `for_pages`, those outside it hide the machine's folders."""
     found: dict[str, Consumer] = {}
     seen: set[Path] = set()
     for given in settings:
@@ -107,7 +107,7 @@ def _files(path: Path, listed: list[Path], project: Path, for_pages: bool, repor
 
 
 def _named_apart(consumers: list[Consumer], earlier: set[str]) -> Iterator[Consumer]:
-    """A name that is taken gets a number. Those from one path go on reading each other, not an earlier path's."""
+    """Number the names that an earlier path has taken, and update this path's references to them."""
     taken, own = set(earlier), {consumer.id for consumer in consumers}
     ids: dict[str, str] = {}
     named = []

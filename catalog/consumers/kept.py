@@ -24,6 +24,6 @@ def keep_consumers(target_path: Path, consumers: Sequence[Consumer], projects: C
 
 
 def kept_consumers(state: Path, projects: Collection[str]) -> list[Consumer]:
-    """None of another portal's, such as those that one of the projects lists for itself."""
+    """The consumers saved in `state`. Empty if they were saved for a portal of other projects."""
     kept = read(state / KEPT_FILE, Kept)
     return kept.consumers if kept and kept.projects == sorted(projects) else []

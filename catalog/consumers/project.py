@@ -58,7 +58,7 @@ def with_consumers(
 def _in_its_dialect(
     consumer: Consumer, exposure: Exposure, known: Known, views: Mapping[str, Relations]
 ) -> tuple[TracedConsumer, Relations]:
-    """Among several projects, that is the dialect of the tables that it reads. `views` has earlier consumers'."""
+    """Trace it in the dialect of the tables that it reads. `views` has the view chosen for each earlier consumer."""
     tables = known.relations
 
     def traced_in(view: Relations) -> tuple[TracedConsumer, Relations]:

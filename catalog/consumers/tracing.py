@@ -93,7 +93,7 @@ class _Tracing:
         )
 
     def _spelt(self, sql: str) -> str:
-        """Where names are folded to another case, a bare `view.user_id` still means that view's field."""
+        """The SQL with fields' names quoted, so that a dialect that folds case still finds `view.user_id`."""
         if self._known.relations.dialect.case_sensitive:
             for alias in (
                 each.alias for each in self._consumer.inputs if each.consumer in self._known.consumers
@@ -106,7 +106,7 @@ class _Tracing:
         return sql
 
     def _with_bare_fields(self, sql: str, alias: str, fields: set[str]) -> str:
-        """So does `user_id` alone. Only a parser can tell a field named `year` from the keyword."""
+        """Quote unqualified fields too, such as `user_id`. Only a parser can tell a field `year` from the keyword."""
         from sqlglot import exp
 
         from catalog.lineage.parse.syntax import parse
@@ -218,7 +218,7 @@ class _Tracing:
         )
 
     def _pass_on(self, source: _Source) -> None:
-        """A field that is stated takes the place of a column with its name."""
+        """Make each column of an `all_fields` input a field, unless the consumer defines one of that name."""
         if (prefix := source.input.all_fields) is None:
             return
         stated = {name.lower() for name in self._columns}

@@ -87,7 +87,7 @@ def _copied_fields(heir: EntryColumn, column: EntryColumn) -> list[ColumnRef]:
 
 
 def carried(earlier: list[tuple[str, ...]], own: tuple[str, ...]) -> tuple[str, ...]:
-    """The conversions since the origin, from those up to each parent and the column's own."""
+    """The conversions since the origin: those that led to each parent (`earlier`), then the column's `own`."""
     if len(earlier) == 1 and not (own and earlier[0]):
         return earlier[0] or own
     sometimes = " in some rows"

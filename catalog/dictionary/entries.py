@@ -400,7 +400,7 @@ class Entry(Fact, kw_only=True):
     columns: list[EntryColumn] = []
     is_built: bool = False  # the warehouse listed its columns and their types
     all_columns_known: bool = False  # from the warehouse or from complete lineage
-    # Of the columns that aren't listed, of a node that has none, or that are too many to list in each column.
+    # Sensitive values that no listed column accounts for, or whose origins are too many to list in each column.
     sensitive: tuple[Held, ...] = ()
     stops: tuple[Stop, ...] = ()
     clauses: list[Clause] = []

@@ -295,9 +295,8 @@ class DataDictionary:
             selector = self._selector
             selector.unmatched.clear()
             if chosen := selector.select(spec):
-                check_terms(
-                    spec, selector
-                )  # a misspelt exclusion would export what it was meant to leave out
+                # A misspelt exclusion would export what it was meant to leave out.
+                check_terms(spec, selector)
         return chosen
 
     @cached_property

@@ -65,9 +65,8 @@ class Names:
             yield [
                 Meant(ref.node or "", name_of(ref)) for column, ref in fields if may_exist(column, ref.path)
             ]
-        yield (
-            [Meant(term_id(text))] if term_id(text) in self._store else []
-        )  # last, so it hides no other name
+        # A glossary term comes last, so that it hides no other name.
+        yield [Meant(term_id(text))] if term_id(text) in self._store else []
 
     def _fields(self, text: str) -> Iterator[list[tuple[EntryColumn, ColumnRef]]]:
         """For each way to read the text as a field, known or not, the columns that it would be in."""
@@ -107,7 +106,7 @@ class Names:
 
     @cached_property
     def _in_projects(self) -> dict[str, list[Label]]:
-        """`core.orders` is the model of the project `core`, though others often call their source for it so."""
+        """Tables by `project.name`. So `core.orders` is the model in `core`, even if a source is also called that."""
         named: dict[str, list[Label]] = defaultdict(list)
         for label in self._labels if self._store.origin.projects else ():
             if label.project and label.kind in TABLES:
@@ -170,9 +169,8 @@ class Names:
     def _spell(self, meant: Meant) -> str:
         """The shortest name that means only this."""
         name = self._store.names[meant.node]
-        is_taken = any(
-            table.lower() in self._named for table, _ in _splits(name)
-        )  # it also reads as table.column
+        # The name is ambiguous if it also reads as table.column.
+        is_taken = any(table.lower() in self._named for table, _ in _splits(name))
         is_taken = is_taken or name.lower() in self._in_projects
         table = name if len(self._named[name.lower()]) == 1 and not is_taken else meant.node
         return table if meant.column is None else f"{table}.{meant.column}"

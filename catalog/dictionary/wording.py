@@ -109,7 +109,7 @@ BRANCHES = "A union or a full join is on the way, so a filter may apply to only 
 
 
 def clause_phrase(kind: str, sql: str, join: str | None, table: str | None) -> str:
-    """A clause with as much of its keyword as its role leaves unsaid."""
+    """A clause's SQL, after its keyword unless its role (filter, group, order) already implies that."""
     if join:
         is_condition = sql and not re.match(r"(?i)using\b|natural\b", sql)
         return " ".join(filter(None, [join, "join", table, "on" if is_condition else "", sql]))
@@ -156,7 +156,7 @@ def describe_relationship(relationship: Relationship) -> str:
 
 
 def scope_of(dictionary: Dictionary) -> str:
-    """Where every answer ends."""
+    """A sentence that says which projects the answers cover."""
     if len(dictionary.projects) > 1:
         return f"Answers cover these {len(dictionary.projects)} projects. Any other that reads their tables isn't seen."
     return "Answers end at the edge of this project. Any other that reads its tables isn't seen."

@@ -31,7 +31,7 @@ class Compiler:
 
     @property
     def under_way(self) -> list[Node]:
-        """The node that this thread is rendering, last, after those whose questions led to it."""
+        """This thread's stack of nodes being rendered: a template that asks about another node starts its render."""
         return self._under_way.setdefault(threading.get_ident(), [])
 
     @property
@@ -72,7 +72,7 @@ class Compiler:
             return
         self._attempt(node)
         if id_ in self.errors and self.is_told.get(id_) and not self.runtime.warehouse.session.is_offline:
-            # Told that a table exists, a macro may go on to query it.
+            # A macro that is told of an unbuilt table may go on to query it, and fail. Try without telling it.
             self.is_told[id_] = False
             del self.errors[id_]
             self.runtime.warehouse.session.end("rollback")

@@ -23,7 +23,7 @@ class RenderCache:
         return sql is not None
 
     def keep(self, context: RunContext) -> None:
-        """After its `compile`."""
+        """Cache the SQL that `context.compile` has just made, if the key covers all that it read."""
         node, rendering = context.node, context.rendering
         # The key covers only the parents that parsing found, and not the SQL of ephemeral ones' own parents.
         new_refs = [ref for ref in rendering.refs if ref not in node.refs]

@@ -94,7 +94,7 @@ def _column(column: ColumnLineage, other: ColumnLineage | None, other_form: Form
 
 
 def _passed(kind: Kind, *forms: ColumnLineage) -> list[Passed]:
-    """Of each source, as much is left as in the form that hides least."""
+    """How each source's value reaches the column, going by the form that hides least of it."""
     ways: dict[ColumnRef, list[Passing]] = {}
     for form in forms:
         unusual = {each.source: each.how for each in form.passed}

@@ -67,7 +67,6 @@ class Relations:
 
     def _give_sources_their_seeds_columns(self) -> None:
         """A source may just point at a seed, as in packages' own tests."""
-
         seeds = {
             r.place: r for id_, r in self._known.items() if id_.startswith("seed.") and r.has_all_columns
         }
@@ -179,7 +178,7 @@ class Relations:
             self._known[id_] = replace(relation, columns=list((known | dict(columns)).items()))
 
     def _is_keyless(self, node: Tabular) -> bool:
-        """A contract or a hook may add a key. The project's own hooks reach the tables that outlive a run."""
+        """Whether it surely has no primary key. A contract, a post-hook or a project's hook may add one."""
         if not isinstance(node, Node):
             return False
         if node.materialized in ("view", "ephemeral", "materialized_view"):

@@ -9,7 +9,7 @@ from catalog.project.settings import Package
 from catalog.templating import lacking
 from catalog.templating.macros import MacroTable
 
-# Those that stand in for a flag of the command line.
+# The project's `flags` that set a default for a flag of the command line.
 COMMAND_FLAGS = ("fail_fast", "indirect_selection", "version_check", "warn_error", "write_json")
 
 

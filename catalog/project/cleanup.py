@@ -43,7 +43,7 @@ def clean(root: Package, target_path: Path, report: Report = ignore) -> list[Pat
         if place.is_symlink():
             _remove(place)
         elif place.is_file():
-            # dbt leaves one too, so a project may have listed its database for years.
+            # dbt doesn't remove a listed file either, so a project may have listed its database for years.
             report(Event(f"Left {path}: only folders are cleaned.", "warn"))
         elif place.is_dir():  # unless it went with a folder above it
             if place == packages or place.name == USUAL_FOLDER:

@@ -68,7 +68,7 @@ class Memo:
         self.fingerprints: dict[bytes, Fingerprint] = {}  # by key, of the results recalled or kept
 
     def in_file(self, name: str) -> "Memo":
-        """For the results of a later step, which not every command takes."""
+        """A copy with a cache file of its own, so that commands which skip that step needn't read it."""
         memo = copy.copy(self)
         memo._cache, memo.fingerprints = Cache(self._folder / f"{name}.msgpack", _Entry), {}
         return memo

@@ -30,7 +30,7 @@ def as_literal(text: str) -> str:
 
 
 def authors_text_only(artifacts: Artifacts, properties: Properties, own: list[Tabular]) -> Artifacts:
-    """Without the descriptions that we wrote and the comments that `persist_docs` did, so that both follow."""
+    """Without the descriptions that we wrote and the comments that `persist_docs` wrote, so both are inherited anew."""
     manifest, catalog = artifacts.manifest, artifacts.catalog
     nodes, sources = dict(manifest.nodes), dict(manifest.sources)
     for table in own:

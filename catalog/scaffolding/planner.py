@@ -162,7 +162,7 @@ class Planner:
         return item
 
     def _type(self, column: EntryColumn) -> str | None:
-        """Not one of which only the family is known."""
+        """The type to write. None if it is only approximate, or is private."""
         is_exact = self._options.types and column.type_origin in (None, "inferred")
         return as_literal(column.type) if is_exact and not self._options.is_private(column.type) else None
 
@@ -186,7 +186,7 @@ class Planner:
         return safe
 
     def _would_lose_comment(self, entry: Entry, column: EntryColumn) -> bool:
-        """Not one that only repeats what the column inherits."""
+        """Whether listing the column would let `persist_docs` erase a comment that isn't just its inherited text."""
         comment = self._options.lasting_comments.get((entry.id, column.name), "")
         return bool(comment) and not (column.description and comment.startswith(column.description))
 

@@ -39,7 +39,7 @@ class Vars(dict[str, Any]):
 
 
 def _with_credentials_tainted(value: Any, name: str) -> Any:
-    """They are in the repository, so they may be stored, but not published."""
+    """Taint the credentials in a project's vars. They are in the repository, so may be stored but not published."""
     if is_credential_name(name):
         return tainted(value, f"var {name}")
     if isinstance(value, dict):
@@ -90,7 +90,7 @@ class Var:
 
     @property
     def for_discarded_output(self) -> "Var":
-        """A var that only spells the time can't change a parse that only prints it, so that parse may be cached."""
+        """`var` for output that parsing throws away. There, a var that formats the time doesn't prevent caching."""
 
         def render(text: str) -> str:
             reads = current_reads()

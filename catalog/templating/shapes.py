@@ -126,7 +126,7 @@ def _statements(tags: list[_Tag]) -> list[list[_Tag]] | None:
 
 
 def _shape(tags: list[_Tag]) -> Shape:
-    """Of all but the text before the first tag."""
+    """The tags as one template, with their strings and the text between them replaced by constants."""
     pieces: list[str] = []
     constants: list[str] = []
     lines: list[int] = []

@@ -43,7 +43,7 @@ class Tables:
                 self.columns[ref.node].setdefault(ref.column, ref.column)
 
     def among(self, words: Set[str]) -> list[Relation]:
-        """Those whose names a text with these words may hold."""
+        """The tables whose names are made only of these words, which are a query's."""
         found = (each for word in self._by_word.keys() & words for each in self._by_word[word])
         return sorted((each for each in found if words_of(each.name) <= words), key=lambda each: each.node)
 

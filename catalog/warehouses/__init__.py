@@ -22,7 +22,7 @@ BUILT_IN = {
     "snowflake": "catalog.warehouses.snowflake:Snowflake",
     "bigquery": "catalog.warehouses.bigquery:BigQuery",
 }
-# Types that another one stands in for.
+# Profile types that we lack, with advice on which to use instead.
 _INSTEAD = {
     "glue": (
         "Catalog doesn't drive Glue's interactive sessions, which a profile of `type: glue` asks for. "

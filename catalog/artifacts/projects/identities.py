@@ -16,7 +16,7 @@ class Identities:
         self.copies: dict[str, set[str]] = {member.name: set() for member in members}  # by project
         self._members, self._builders = members, builders
         self._nodes = {member.name: member.artifacts.manifest.graph_nodes() for member in members}
-        # A project that is listed twice, as for two regions, is no more the owner of its ids than its twin.
+        # If a project is listed twice, as for two regions, neither listing owns the package's ids.
         listed = Counter(member.package for member in members)
         self._owners = {member.package: member for member in members if listed[member.package] == 1}
         self._qualify_shared_packages()

@@ -36,7 +36,7 @@ def _view(artifacts: Artifacts, project: Project) -> Artifacts:
 
 
 def by_project(manifest: Manifest) -> dict[str, Manifest]:
-    """Each project's own nodes, for what is found by a name that only a project keeps unique. "" has the rest."""
+    """A manifest for each project, since names are unique only within one. What is in none is under `""`."""
     if not manifest.projects.each:
         return {"": manifest}
     parts = {name: Manifest(metadata=manifest.metadata) for name in (*manifest.projects.each, "")}

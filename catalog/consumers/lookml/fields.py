@@ -60,7 +60,7 @@ def call(name: str, *arguments: str) -> str:
 
 
 def closed(sql: str) -> str:
-    """Safe to follow with more SQL, though it may end in a comment."""
+    """Ends a possible line comment with a line break, so that more SQL can follow."""
     return f"{sql}\n" if "--" in sql or "//" in sql or "#" in sql else sql
 
 
@@ -69,7 +69,7 @@ def filtered(field: str, expression: str) -> str:
 
 
 def _text(value: str) -> str:
-    """Only for people to read, so it does without what dialects escape differently."""
+    """A string literal for display only, without the characters that dialects escape differently."""
     return "'" + re.sub(r"['\\{}]", "", value) + "'"
 
 

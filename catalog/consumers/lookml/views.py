@@ -165,7 +165,7 @@ class View:
         return Expanded(sql, read, next(filter(None, problems), None))
 
     def _neighbour(self, alias: str) -> "View | None":
-        """An alias belongs to an explore, so those that have this view say what it means."""
+        """The view that `alias` means, going by the explores that include this view."""
         if alias in ("", self.name):
             return self
         joined = [explore.views[alias] for explore, _ in self.uses if alias in explore.views]

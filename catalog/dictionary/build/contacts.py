@@ -30,7 +30,7 @@ def add_contacts(
 
 
 def _record_of(entry: Entry, node: GraphNode, groups: Mapping[str, Group]) -> Owner | None:
-    """A group's contact isn't that of another owner whom `meta.owner` names."""
+    """The owner's contact details: an exposure's own, or the group's unless `meta.owner` names someone else."""
     if isinstance(node, Exposure):
         return node.owner
     group = groups.get(entry.group or "")

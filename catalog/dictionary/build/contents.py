@@ -47,7 +47,7 @@ class Contents:
                 yield Alert(id_, "warning", text, latest.at)
 
     def doubts(self, node: GraphNode) -> Iterator[str]:
-        """For a node without such an alert."""
+        """Signs that a table may be empty or missing, which are too weak for an alert."""
         id_, artifacts = node.unique_id, self._views.of(node.unique_id)
         table, result = artifacts.catalog.table(id_), artifacts.outcomes.get(id_)
         if self._rows(id_) == 0:
@@ -70,7 +70,7 @@ class Contents:
         return trend.counts if trend and not self._views.of(id_).warehouse.offline else []
 
     def _is_current(self, id_: str, latest: RowCount) -> bool:
-        """Not if it was built since, or has become a view, whose rows aren't counted."""
+        """Whether the count still holds: the table hasn't been rebuilt since, or become a view."""
         result = self._artifacts.outcomes.get(id_)
         if result and result.status == "success" and result.at > latest.at:
             return False

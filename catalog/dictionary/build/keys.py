@@ -156,7 +156,7 @@ def _relationships(
 
 
 def _state(claims: list[_Claim]) -> tuple[RelationshipState, _Claim]:
-    """With the claim that decides it. Bad rows outweigh everything, and a claim on all rows one on some."""
+    """A relationship's state, and the claim that decides it: the strongest evidence, then one with no `where`."""
     states: dict[Evidence, RelationshipState] = {
         "failed": "broken",
         "failed earlier": "broken",

@@ -149,7 +149,7 @@ class _Follower:
         )
 
     def _left_out(self, entry: Entry, possible: list[Held]) -> list[Held]:
-        """The origins for which a `_sample` stands in its columns, here or upstream."""
+        """The doubtful origins that `_sample` dropped from its columns, here or upstream. The table lists them."""
         in_columns = [held for column in entry.columns for held in column.sensitive]
         doubtful = [held for held in in_columns if held.doubt and held.via]
         if not doubtful:
@@ -225,12 +225,11 @@ def _is_in_doubt(
         return column.drift != "missing"
     if traced.status == "complete":
         return False
-    # A table that lineage took for a stranger may be a parent.
-    has_stranger = any(ref.node is None for ref in record.sources)
-    problems = (
-        entry.problems if entry.stage == "exposure" else traced.problems
-    )  # without those of other fields
-    return record.kind == "unknown" or has_stranger or any(p.code in _UNSEEN_SQL for p in problems)
+    # A table that lineage couldn't match to a node may still be a parent.
+    has_unmatched = any(ref.node is None for ref in record.sources)
+    # A consumer's entry leaves out the problems that belong to one of its other fields.
+    problems = entry.problems if entry.stage == "exposure" else traced.problems
+    return record.kind == "unknown" or has_unmatched or any(p.code in _UNSEEN_SQL for p in problems)
 
 
 def _cause(entry: Entry, traced: NodeLineage | None) -> DoubtCause:

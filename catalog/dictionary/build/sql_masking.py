@@ -22,11 +22,12 @@ _NUMBERS = (T.NUMBER, T.HEX_STRING, T.BIT_STRING)
 _BEFORE_A_NAME = (T.ALIAS, T.FROM, T.JOIN, T.DOT)
 _AFTER_AN_OPERAND = (T.ALIAS, T.PLUS, T.DASH, T.STAR, T.SLASH, T.EQ, T.NEQ, T.LT, T.LTE, T.GT, T.GTE)
 _BEFORE_ONE = (T.SELECT, T.COMMA, T.WHERE, T.AND, T.OR)
+# Functions whose string argument names columns or a relation.
 _TAKING_A_NAME = (
     "columns",
     "identifier",
     "table",
-)  # functions whose string argument names columns or a relation
+)
 _DATE_PART = re.compile(r"(?:year|quarter|month|week|day|hour|minute|(?:milli|micro)?second)s?")
 
 

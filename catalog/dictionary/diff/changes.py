@@ -85,7 +85,7 @@ def diff(
     values: Callable[[], Values] | None = None,
     with_old_consumers: Dictionary | None = None,
 ) -> Diff:
-    """`with_old_consumers` is for an `old` that has today's."""
+    """Where `old` was given today's consumers, `with_old_consumers` is the same dictionary with its own."""
     old, new = _with_code(old), _with_code(new)
     both = [id_ for id_, entry in new.entries.items() if id_ in old.entries and entry.is_node]
     comparisons = {id_: Comparison(old, new, id_) for id_ in both}
@@ -178,9 +178,8 @@ def _is_breaking(old: Entries, entry: Entry, difference: Difference, reach: list
 
 def _is_read_outside(entry: Entry) -> bool:
     is_promised = entry.details.access == "public" or entry.details.has_contract
-    is_last = all(
-        child.startswith("consumer.") for child in entry.children
-    )  # it may have more that aren't known
+    # A table that only consumers read may have more of them that aren't known.
+    is_last = all(child.startswith("consumer.") for child in entry.children)
     is_end = entry.kind == "model" and entry.materialized != "ephemeral" and is_last
     return is_promised or entry.stage == "exposure" or is_end or entry.withheld_children > 0
 
@@ -238,7 +237,7 @@ def _with_remaining_guards(old: Entry, new: Entry) -> Entry:
 
 
 def _still_reads(child: Comparison, parent: Entry) -> bool:
-    """Another project's source or `ref` stays as it was when the model goes, and merely joins nothing."""
+    """Whether the child still depends on a removed parent. Another project's child does until it is edited."""
     is_across = child.old.project != parent.project
     if is_across and child.new.kind == "source":
         return child.new.relation == child.old.relation

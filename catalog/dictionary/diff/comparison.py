@@ -20,7 +20,7 @@ class Comparison:
     def differences(
         self, *, is_same_target: bool, values: Callable[[], Values] | None
     ) -> Iterator[Difference]:
-        """`values` gives those that may be shown in place of their masks."""
+        """`values` gives the outside values that may be shown unmasked."""
         old, new = self._old.columns, self._new.columns
         pairs = self.pairs
         paired = {column.name for pair in pairs for column in pair}

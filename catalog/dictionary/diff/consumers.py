@@ -91,7 +91,7 @@ def _faults(entry: Entry) -> int:
 
 
 def _left_without(old: Entries, new: Entries, id_: str, field: str | None, broken: set[str]) -> list[Reached]:
-    """Not the readers that were mended or removed along with it."""
+    """The consumers that break without this one or its field, less those that were mended or removed with it."""
     found: dict[str, Reached] = {}
     for each in reached(old, impact(old, id_, field).if_dropped):
         if each.node in broken or (each.node in new and not found.keys().isdisjoint(new[each.node].parents)):

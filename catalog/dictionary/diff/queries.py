@@ -50,7 +50,7 @@ class Queries:
 
     @cached_property
     def _has_changed_value(self) -> bool:
-        """In its own SQL, that is. An ephemeral parent's is listed under the parent."""
+        """Whether an outside value in its own SQL changed. One in an ephemeral parent is listed under that parent."""
         versions = (self._old, self._new)
         if not any(self._changed_labels(version.entry.sql) for version in versions):
             return False

@@ -10,9 +10,8 @@ from catalog.dictionary.entries import Entries, Entry, EntryColumn
 
 Place = tuple[Entry, EntryColumn]
 _CALCULATED = ("expression", "aggregate", "window")
-_ROLLS_UP = re.compile(
-    r"sum \( \w+ \)|(?:coalesce|ifnull|nvl) \( (?:\w+|sum \( \w+ \)) , 0 \)"
-)  # as `_plain` spells
+# A sum or a zero for null, spaced as `_plain` writes SQL.
+_ROLLS_UP = re.compile(r"sum \( \w+ \)|(?:coalesce|ifnull|nvl) \( (?:\w+|sum \( \w+ \)) , 0 \)")
 _HASH = re.compile(r"(?i)\b(?:md5|sha\d*|hash|farm_fingerprint)\s*\(")
 _AGGREGATE = re.compile(r"(?i)\b(?:sum|count\w*|avg)\s*\(")
 _TOKEN = re.compile(

@@ -73,7 +73,7 @@ class _Reach(NamedTuple):
 
 
 def impact(entries: Entries, node: str, column: str | None = None, *, in_warehouse: bool = True) -> Impact:
-    """What befalls a table `in_warehouse` befalls every node that is that table. An edit is to one node."""
+    """With `in_warehouse`, the table itself changes, so every node for that table is affected. Else just `node` is."""
     dropped, changed = _Reach(node, "loses"), _Reach(node, "rows")
     if column is not None:
         place = place_of(entries[node], column)
@@ -270,7 +270,7 @@ def _changed_by(reading: Reading, cause: _Reach, *, is_null: bool = False) -> It
 def _next(
     entries: Entries, cause: _Reach, after: Callable[[Entries, _Reach], Iterator[_Reach]]
 ) -> Iterator[_Reach]:
-    """In a view or a dashboard, what would take a whole table takes only the fields that depend on its cause."""
+    """One step downstream. In a LookML view or a dashboard, only the fields that depend on `cause` are reached."""
     entry = entries[cause.node]
     if cause.column is None or cause.effect in _OF_COLUMNS:
         found = list(after(entries, cause))
@@ -294,7 +294,7 @@ def _next(
 
 
 def _fields_reached(consumer: Entry, cause: _Reach, reach: _Reach) -> list[str]:
-    """Empty for all of them."""
+    """The consumer's fields that depend on `cause`. Empty means all of them."""
     if cause.column is not None and reach.role is None:
         return consumer.untraced_fields
     read = (cause.node, cause.column)

@@ -83,7 +83,7 @@ def _replace_files(context: RunContext, files: "ExternalFiles", path: Path, rows
 
 
 def _refuse_sharing(context: RunContext, files: "ExternalFiles") -> None:
-    """As two models with one alias in different schemas would, by default."""
+    """Refuse a location that another model writes too, as two with one alias in different schemas do by default."""
     node, location = context.node, context.node.config.get("location")
     if "{" in str(location) or files.is_on("append") or files.is_on("overwrite_or_ignore"):
         return  # each may render it differently, or means to add to the other's files

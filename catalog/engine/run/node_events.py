@@ -28,7 +28,7 @@ def result_event_name(node: GraphNode, result: RunResult) -> str:
 
 
 def node_info(runtime: Runtime, node: GraphNode) -> dict[str, Any]:
-    """As it is before the node starts."""
+    """dbt's `node_info` for a node that is about to start."""
     relation = {
         name: getattr(node, name, None) or "" for name in ("database", "schema", "alias", "relation_name")
     }

@@ -72,9 +72,8 @@ def _grid(names: list[str], body: Iterator[Row], delimiter: str) -> Grid:
 
 
 def _lines(text: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(
-        io.BytesIO(text), "utf-8", "ignore", newline=""
-    )  # a sample may end inside a letter
+    # A sample may end inside a letter.
+    return io.TextIOWrapper(io.BytesIO(text), "utf-8", "ignore", newline="")
 
 
 def _rows(text: bytes, delimiter: str, *, is_spaced: bool, strict: bool) -> Iterator[Row]:

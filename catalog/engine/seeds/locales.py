@@ -46,7 +46,7 @@ def may_be_codes(texts: Collection[str]) -> bool:
 
 
 def are_amounts(texts: Collection[str]) -> bool:
-    """Whether values with a comma are spelt as no list is: with cents, a zero beside it, or thousands."""
+    """Whether commas are decimal marks and not list separators, as in `12,50`, `0,5`, `3,05` or `1.234,5`."""
     lengths = set()
     for whole, fraction in (text.split(",") for text in texts if "," in text):
         if whole == "0" or fraction[0] == "0" or not whole.isdecimal():

@@ -60,7 +60,7 @@ _HASHES = words("""
     xxhash32 xxhash64 cityhash64 siphash64 siphash128 crc32 checksum binary_checksum digest crypt hmac hmac_md5
     hmac_sha1 hmac_sha256 hmac_sha512 uuid_generate_v3 uuid_generate_v5
 """)
-# What these leave of their arguments' values.
+# Functions that hide their arguments' values, for sensitive tags: a count leaves nothing, and a hash its digest.
 HIDING: dict[str, Passing] = {**dict.fromkeys(_COUNTS, "nothing"), **dict.fromkeys(_HASHES, "hashed")}
 # sqlglot counts these among the aggregates, but each gives one row's value.
 OTHER_ROW = words("lag lead first_value last_value nth_value")

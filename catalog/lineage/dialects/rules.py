@@ -81,9 +81,8 @@ class Dialect(Struct, frozen=True, kw_only=True):
     arrow_binds_last: bool = False  # `a -> 'b' || c` means `a -> ('b' || c)`
     json_operators: bool = False  # `||` merges JSON, and `-` removes a key
     method_calls: bool = False  # `name.upper()` means `upper(name)`
-    methods: frozenset[str] = (
-        frozenset()
-    )  # in T-SQL, those that are told from `schema.function()` by name alone
+    # T-SQL's methods, which are told from `schema.function()` by name alone.
+    methods: frozenset[str] = frozenset()
     map_takes_pairs: bool = False  # `map(k1, v1, k2, v2)`, not `map(keys, values)`
     from_json_takes_type: bool = True  # its second argument is a SQL type
     count_star_skips_nulls: bool = False  # so `count(t.*)` reads every column

@@ -20,9 +20,8 @@ _CALLED = re.compile(r"\{\{[-+\s]*(?:\w+\.)?(\w+)\s*\(")
 _NO_CONDITION = re.compile(r"\s*(?:(?:where|and)\s+)?(?:true|1\s*=\s*1)?\s*", re.IGNORECASE)
 _ENDS_IN_TABLE = re.compile(r"\{\{[-+\s]*(?:ref|source)\s*\([^{}]*\}\}\s*\Z")
 _HEADER = re.compile(r"(?:\s|\{#.*?#\}|\{\{\s*config\s*\(.*?\}\})*", re.DOTALL)
-_MOVES_LINES = re.compile(
-    r"\{(?:[%#]|\{(?:-|[^}\n]*(?:\n|-\}|\}[^}])))"
-)  # any tag but a plain `{{ }}` on one line
+# Any tag but a plain `{{ }}` on one line.
+_MOVES_LINES = re.compile(r"\{(?:[%#]|\{(?:-|[^}\n]*(?:\n|-\}|\}[^}])))")
 _OUTPUT = "\0"  # stands for whatever a `{{ }}` tag prints
 _LONGEST_GAP = 200  # lines; a longer run without a match is not searched
 

@@ -242,7 +242,7 @@ def _struct_insert(nodes: Sequence[exp.Expr], values: list[Value], scope: Scope)
 
 
 def _nullif(nodes: Sequence[exp.Expr], values: list[Value], _: Scope) -> Value:
-    """It compares every field, but an empty document, as in `nullif(payload, '{}')`, has none to lose."""
+    """The result depends on every field of the first argument, unless the second is empty, like `'{}'`."""
     other = json_reads.unwrapped(nodes[-1])
     is_empty = other.is_string and other.name in ("", "{}", "[]", "null")
     return Value(values[1:] if is_empty else values, values[:1])

@@ -172,7 +172,7 @@ def only(
 
 
 def _only_input(fields: Sequence[Field], name: exp.Expr, scope: Scope) -> Field:
-    """Equal columns, as on the two sides of a self-join, are no obstacle to tracing. They are to a warehouse."""
+    """A name that matches equal columns, as in a self-join, can be traced, but a strict warehouse rejects it."""
     field = only(fields, name, scope)
     if len(fields) > 1 and field is fields[0] and scope.context.dialect.strict_names:
         scope.context.mistake("ambiguous_column", f"`{name.name}` is ambiguous", name)
@@ -271,7 +271,7 @@ def _defined(name: exp.Expr, level: Scope, columns: Sequence[Field]) -> Field | 
 
 
 def expand(definition: Definition, scope: Scope) -> Value:
-    """Meanwhile its name means the column, as in `with a + 1 as a`."""
+    """Evaluate a named expression. Inside it, its own name means the column, as in `with a + 1 as a`."""
     if definition.is_being_expanded:
         return scope.context.unsupported("a function that calls itself", definition.body)
     definition.is_being_expanded = True

@@ -29,7 +29,7 @@ _UNNAMED = (ELEMENT, ANY, KEY)
 
 
 def array_of(element: Value, length: Value | None = None) -> Value:
-    """Without `length`, the number of elements is taken to depend on all that they do."""
+    """Without `length`, the array's length is taken to depend on the same columns as its elements."""
     parts = [Field(ELEMENT, ELEMENT, element)]
     return Value(parts=[*parts, Field(_LENGTH, _LENGTH, length, named=False)] if length else parts)
 
@@ -114,7 +114,7 @@ def read_whole(value: Value, reason: WholeReason) -> Value:
 
 
 def read_by_function(value: Value, is_known: bool, dialect: Dialect) -> Value:
-    """An argument, noted as read whole if it has fields. What a known function gets from a JSON key has none."""
+    """Mark an argument that has fields as read whole. A JSON key's value is taken for a scalar if `is_known`."""
 
     def has_fields(source: Value) -> bool:
         return is_declared_nested(source, dialect) or (source.type is INSIDE_JSON and not is_known)

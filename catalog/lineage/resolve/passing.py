@@ -17,9 +17,8 @@ def passed(root: Value, kind: Kind) -> list[Passed]:
     Along one route, the step that hides most counts. Of several routes, the one that hides least does.
     """
     found: dict[ColumnRef, Passing] = {}
-    routes: list[tuple[Value, Passing]] = [
-        (root, "value")
-    ]  # a value, and how it passes from there to the root
+    # Each is a value, and how it passes from there to the root.
+    routes: list[tuple[Value, Passing]] = [(root, "value")]
     seen = set()
     for route in routes:  # the list grows
         if route in seen:

@@ -68,9 +68,8 @@ class TypeRules(Struct, frozen=True, kw_only=True):
     nestings: Mapping[exp.DType, str] = field(default_factory=_NESTINGS.copy)
     arrays_nest: bool = True  # else an array of arrays has the same type as each of them
     member: str = "{} {}"  # a struct's field and its type
-    labels: Mapping[str, str] = field(
-        default_factory=lambda: {"string": "text"}
-    )  # dbt's aliases for a contract's types
+    # dbt's aliases for a contract's types.
+    labels: Mapping[str, str] = field(default_factory=lambda: {"string": "text"})
 
     text: exp.DType = K.TEXT  # the kind of a string, and of what `||` and text functions give
     null: Type = UNKNOWN  # a column of untyped NULLs

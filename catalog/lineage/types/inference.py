@@ -181,9 +181,8 @@ class Inference:
         to = node.args.get("to")
         type_ = from_node(to, self.rules.dialect) if isinstance(to, exp.DataType) else UNKNOWN
         is_operand = isinstance(node.parent, exp.Binary | exp.Unary | exp.Anonymous)
-        return (
-            type_.doubted() if is_operand and isinstance(node.this, exp.Null) else type_
-        )  # see _may_fold_to_null
+        # See _may_fold_to_null.
+        return type_.doubted() if is_operand and isinstance(node.this, exp.Null) else type_
 
     def _negated(self, node: exp.Neg) -> Type:
         type_ = self.of(node.this)

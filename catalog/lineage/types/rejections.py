@@ -183,9 +183,8 @@ def impossible_casts(query: exp.Expr, keys: Sequence[JoinKey], inference: Infere
             next((t for t in types if _is_plain(t) and t.family in group), None)
             for group in (NUMBERS, MOMENTS)
         )
-        has_others = not all(
-            _is_plain(t) and t.family in NUMBERS | MOMENTS for t in types
-        )  # which all may become
+        # With a third kind of type, such as text, all of them may be converted to that.
+        has_others = not all(_is_plain(t) and t.family in NUMBERS | MOMENTS for t in types)
         if number and moment and not has_others and not _mismatch(kind, types, inference):
             yield f"{written(number, rules)} can't be converted to {written(moment, rules)}", place
 

@@ -32,7 +32,7 @@ class Requirement(msgspec.Struct, kw_only=True, omit_defaults=True):
 
     @property
     def place(self) -> str:
-        """The same for every mention of one package."""
+        """Identifies the package, whichever version is asked for."""
         if self.package:
             return self.package.lower()
         if self.git:

@@ -120,7 +120,7 @@ def parse_nodes(parser: Parser) -> Iterator[Parsed]:
 
 
 def _compile_ahead(parser: Parser, nodes: list[Node]) -> None:
-    """Not for hooks, which name many macros that only a build calls."""
+    """Compile the nodes' templates and macros in parallel. Hooks are left out: only a build calls their macros."""
     nodes = [node for node in nodes if node.resource_type != "operation"]
     macros = parser.shared.macros.reached_from((node.raw_code, node.package_name) for node in nodes)
     shapes = (part for node in nodes for part in parts_of(node.raw_code) if isinstance(part, Shape))

@@ -52,7 +52,7 @@ class BigQueryDdl(Ddl):
         return f"create or replace table {self.names.backup_of(table)} clone {table}"
 
     def put_back(self, backup: Relation, original: Relation) -> None:
-        """Over its replacement, since a table that is dropped takes its grants along."""
+        """Copy the backup over its replacement, since dropping that first would lose its grants."""
         try:
             self.session.query(self.statements.copy(backup, original))
         except WarehouseError:  # that is a view, or is laid out otherwise

@@ -43,7 +43,7 @@ class KnownRelations(Protocol):
 
 
 def offline_settings(traits: type[Traits], output: Mapping[str, Any] | None, name: str) -> dict[str, Any]:
-    """A profile's output without its way of logging in. What `init` would ask for is `name` if it is missing."""
+    """A profile's output without its login. A missing setting gets `init`'s default or, failing that, `name`."""
     fields = {field.encode_name: field for field in msgspec.structs.fields(traits.credentials_class)}
 
     def usable(settings: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:

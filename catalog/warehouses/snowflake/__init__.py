@@ -28,7 +28,7 @@ class Snowflake(Warehouse):
     }  # fmt: skip
     fold = str.upper
     system_schemas = "information_schema"
-    # DDL would end one, and a hook can't call a procedure that has DDL inside one.
+    # DDL would end a transaction, and inside one a hook can't call a procedure that has DDL.
     has_transactions = False
     transactional_ddl = False
     has_query_tags = True

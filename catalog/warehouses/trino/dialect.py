@@ -79,7 +79,7 @@ class TrinoExpressions(Expressions):
         return self._md5(" || '|' || ".join(f"coalesce({self.cast(arg, 'varchar')}, '')" for arg in args))
 
     def _md5(self, text: str) -> str:
-        """In capitals."""
+        """The digest in upper-case hex."""
         return f"to_hex(md5(to_utf8({text})))"
 
 

@@ -61,7 +61,7 @@ class TrinoCredentials(Credentials, kw_only=True):
             self.http_scheme = "https"
 
     def arguments(self) -> dict[str, Any]:
-        """All but those for logging in, and the two that a model can change."""
+        """The driver's arguments, except those for logging in and for routing, which a model can change."""
         same = ("host", "port", "schema", "http_scheme", "roles", "timezone", "max_attempts")
         return {key: getattr(self, key) for key in same} | {
             "user": self.impersonation_user or self.user,

@@ -106,7 +106,7 @@ def _warnings(links: Links, steps: Path, others: list[Path]) -> Iterator[JoinWar
         return links.entries[table].name
 
     def widens(step: Pairing) -> bool:
-        """A key that is only unproven has its own warning, and makes no trap."""
+        """Whether the join can multiply rows. A key that is merely unproven doesn't count: it has its own warning."""
         return not step.far.is_key or links.end(step.far) == "many"
 
     for step in steps:
