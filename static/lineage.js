@@ -18,8 +18,6 @@ Catalog.lineage = (() => {
     "inputs",
     "problems",
     "tests",
-    "primary_key",
-    "relationships",
   ];
   const COLUMN_LISTS = ["sources", "steps", "uses", "keys", "tests", "guards", "flows", "fields", "path"];
   const loaded = new Map();

@@ -1,9 +1,10 @@
-// A node's page: code tabs, and the buttons that open a column's explanation or impact.
+// A node's page: its columns' links, joins, code tabs, and the buttons that open a column's explanation or impact.
 "use strict";
 Catalog.page("node", (main, signal) => {
   const { element, code, state } = Catalog;
   const MOST_UNFOLDED = 12;
   const node = main.querySelector("[data-node]").dataset.node;
+  const columnOf = (row) => row.id.slice("column-".length);
 
   async function inspect(question, column) {
     const scripts = Catalog.require("lineage.js", "answers.js", "explain.js", "impact.js", "inspector.js");
@@ -11,10 +12,26 @@ Catalog.page("node", (main, signal) => {
     Catalog.inspect(question, node, column);
   }
 
+  /** Only the first link to each table is written in full. column_rows.py says how the others are shortened. */
+  function completeLinks(table) {
+    const pages = new Map();
+    for (const link of table.querySelectorAll(":scope > tbody > tr > :nth-child(n + 3) a, .note > a")) {
+      if (link.href) {
+        const name = link.querySelector("i")?.textContent.slice(0, -1);
+        pages.set(name, link.getAttribute("href").replace(/#column-.*/, ""));
+        continue;
+      }
+      const text = link.textContent;
+      const [name, column] = pages.has(text) ? [text, columnOf(link.closest("tr"))] : text.split(/\.(?!.*\.)/);
+      link.href = `${pages.get(name)}#column-${column}`;
+      link.replaceChildren(element("i", {}, name, "."), element("b", {}, column));
+    }
+  }
+
   function addColumnActions(table) {
     table.tHead.rows[0].append(element("th", {}, element("span", { class: "visually-hidden" }, "Actions")));
     for (const row of table.tBodies[0].rows) {
-      const column = row.id.slice("column-".length);
+      const column = columnOf(row);
       const ask = (question, label, title) =>
         element(
           "button",
@@ -22,9 +39,9 @@ Catalog.page("node", (main, signal) => {
           label,
         );
       // Let a long name wrap after an underscore rather than inside a word.
-      const name = row.querySelector("code").lastChild;
+      const name = Array.from(row.cells[0].childNodes).find((child) => child instanceof Text);
       name?.replaceWith(...name.textContent.split(/(?<=_)/).flatMap((part) => [part, element("wbr")]));
-      for (const link of row.querySelectorAll("td:not(.prose) a")) link.title = link.textContent;
+      for (const link of row.querySelectorAll(":scope > :nth-child(n + 3) a")) link.title = link.textContent;
       row.append(
         element(
           "td",
@@ -54,6 +71,11 @@ Catalog.page("node", (main, signal) => {
     }
   }
 
+  function listColumns(query) {
+    const names = Array.from(main.querySelector("table.columns").tBodies[0].rows, columnOf);
+    query.textContent = `select\n    ${names.join(",\n    ")}${query.textContent.slice("select *".length)}`;
+  }
+
   function makeTabs(listing) {
     const panes = Array.from(listing.querySelectorAll("pre"));
     const tabs = panes.map((pane) => {
@@ -78,10 +100,24 @@ Catalog.page("node", (main, signal) => {
     show(panes[0]);
   }
 
-  main.querySelectorAll("table.columns").forEach(addColumnActions);
-  main.querySelectorAll("table.columns").forEach(foldFields);
+  function foldJoin(item, position) {
+    const [ends, doubt] = [item.querySelector("i"), item.querySelector("small")];
+    const badge = element("span", { class: doubt ? "badge warning" : "badge" }, ends.textContent);
+    for (const part of [ends, doubt]) part?.remove();
+    const join = element("details", {}, element("summary", {}, badge, element("span", {}, ...item.childNodes), doubt));
+    async function fill() {
+      await Catalog.require("lineage.js", "answers.js", "joins.js");
+      join.append(...(await Catalog.joins.describe(node, position)));
+    }
+    item.appendChild(join).addEventListener("toggle", fill, { once: true });
+  }
+
+  for (const step of [completeLinks, addColumnActions, foldFields])
+    main.querySelectorAll("table.columns").forEach(step);
+  main.querySelectorAll("[data-star]").forEach(listColumns);
   main.querySelectorAll(".listing").forEach(makeTabs);
-  for (const test of main.querySelectorAll("details.test, details.join")) {
+  main.querySelectorAll("#joins li").forEach(foldJoin);
+  for (const test of main.querySelectorAll("#tests details")) {
     test.addEventListener("toggle", () => {
       for (const pre of test.querySelectorAll("pre.code")) code.highlight(pre);
     });

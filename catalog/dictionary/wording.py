@@ -163,7 +163,7 @@ def scope_of(dictionary: Dictionary) -> str:
 
 
 def join_warning(table: str, to: str, to_columns: Sequence[str], end: End) -> str:
-    """For a join whose far end isn't proven to be one row. static/graph/join_route.js has the same words."""
+    """For a join whose far end isn't proven to be one row. static/joins.js has the same words."""
     if end == "many":
         return f"Rows multiply: a row of {table} is repeated for each row of {to} that it matches."
     return f"Rows may multiply: nothing proves that {to} has only one row for each {', '.join(to_columns)}."

@@ -51,8 +51,13 @@ def safe_name(name: str) -> str:
     return safe
 
 
+def node_file(unique_id: str) -> str:
+    """Its address from another node's page."""
+    return f"{safe_name(unique_id)}.html"
+
+
 def node_path(unique_id: str) -> str:
-    return f"nodes/{safe_name(unique_id)}.html"
+    return f"nodes/{node_file(unique_id)}"
 
 
 def column_anchor(name: str) -> str:

@@ -31,6 +31,7 @@ from catalog.portal.pages import overviews
 from catalog.portal.pages.coverage import coverage_files
 from catalog.portal.pages.glossary import glossary_files
 from catalog.portal.pages.graph import graph_files
+from catalog.portal.pages.minified import minified
 from catalog.portal.pages.nodes import node_files, old_links_shard, surroundings_key
 from catalog.portal.pages.privacy import privacy_files
 from catalog.portal.pages.projects import project_files
@@ -127,7 +128,7 @@ def _formulas(entry: Entry) -> list[list[str]]:
 def _static_files(paths: Iterable[Path]) -> Iterator[SiteFile]:
     for path in sorted(paths):
         if path.is_file() and path.suffix not in (".py", ".pyc"):
-            yield SiteFile(f"static/{path.relative_to(_STATIC).as_posix()}", path.read_bytes())
+            yield SiteFile(f"static/{path.relative_to(_STATIC).as_posix()}", minified(path))
 
 
 def _brand_files(settings: SiteSettings) -> Iterator[SiteFile]:

@@ -4,6 +4,7 @@
 Catalog.graph.joinRoute = (() => {
   const { element, count } = Catalog;
   const { drawCards, panel, Problem } = Catalog.graph;
+  const { queryOf, warningOf } = Catalog.joins;
   const MOST_LOADED = 150;
   const CHASM_COST = 10;
 
@@ -60,24 +61,8 @@ Catalog.graph.joinRoute = (() => {
     return { steps: best?.steps ?? [], links };
   }
 
-  function queryOf(steps) {
-    const aliases = [steps[0].aliases[0], ...steps.map((step) => step.aliases[1])];
-    const joins = steps.map(
-      (step) => `left join ${step.items[1]}\n    on ${step.equal.map((pair) => pair.join(" = ")).join(" and ")}`,
-    );
-    return [`select ${aliases.map((alias) => `${alias}.*`).join(", ")}`, `from ${steps[0].items[0]}`, ...joins].join(
-      "\n",
-    );
-  }
-
-  /** The first two are the words of `join_warning` in wording.py. */
   function* warningsOf(steps, links, nameOf) {
-    for (const { table, to, to_columns, ends } of steps.filter((step) => step.ends[1] !== "one")) {
-      if (ends[1] === "many")
-        yield `Rows multiply: a row of ${nameOf(table)} is repeated for each row of ${nameOf(to)} that it matches.`;
-      else
-        yield `Rows may multiply: nothing proves that ${nameOf(to)} has only one row for each ${to_columns.join(", ")}.`;
-    }
+    for (const step of steps) if (step.ends[1] !== "one") yield warningOf(step, nameOf(step.table), nameOf(step.to));
     const firstRepeat = steps.findIndex((step) => isMany(step, 0));
     if (firstRepeat >= 0 && firstRepeat < steps.findLastIndex((step) => isMany(step, 1)))
       yield "Chasm trap: a sum or count over any of these tables can be too high.";

@@ -115,9 +115,7 @@ def test_the_home_page_the_coverage_page_the_terminal_and_the_csv_agree(project)
 
 
 def listed(page, kind):
-    cells = re.findall(
-        rf'<td class="{kind}">(?:<small>.*?</small>)?(.+?)?</td>', page.replace("</td>", "</td>\n")
-    )
+    cells = re.findall(rf'<td class="{kind}">(?:<small>.*?</small>)?(.*?)<td', page)
     return [html.unescape(name) for cell in cells if cell for name in cell.split(", ")]
 
 

@@ -107,7 +107,7 @@ def test_a_derived_description_says_so_wherever_it_is_shown(project):
     assert "Derived from origin.placed, cast to date" in project.cli("describe", "later.day").stdout
     assert "(derived: cast to date)" in project.cli("describe", "later").stdout
     page = (project.folder / "target/site/nodes/model.shop.later.html").read_text(encoding="utf-8")
-    assert "<b>placed</b></a>, cast to date</p>" in page
+    assert "<b>placed</b></a>, cast to date<" in page
     for format in ("markdown", "openlineage"):
         assert b"Derived from placed, cast to date" in dictionary.export(format, "later")
     day = next(csv.DictReader(io.StringIO(dictionary.export("csv", "later").decode("utf-8-sig"))))

@@ -79,7 +79,7 @@ def test_a_contact_goes_with_its_owner(page, site):
 
 def test_profile_figures_have_their_own_cell(page, site):
     visit(page, site, "model.shop.orders")
-    expect(page.locator("#column-id .prose")).to_have_text("The key")
+    expect(page.locator("#column-id td").first).to_have_text("The key")
     expect(page.locator("#column-id .profile")).to_have_text("0% null 1 distinct")
 
 

@@ -61,7 +61,7 @@ def test_a_columns_tree_leads_to_a_fields_impact(page, nested, mode):
     row = page.locator('[id="column-payload.device.os"]')
     expect(row).to_contain_text("The operating system.")
     expect(row).to_contain_text("Reads the whole value")
-    expect(page.locator('[id="column-payload.<b>"] code')).to_have_text("payload.<b>")
+    expect(page.locator('[id="column-payload.<b>"] th')).to_contain_text("payload.<b>")
     row.get_by_role("button", name="Impact of payload.device.os").click()
     dropped = page.locator("[data-scenario=if_dropped]")
     expect(dropped.locator("[data-effect=null]").first).to_contain_text("Becomes null")

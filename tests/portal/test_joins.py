@@ -8,7 +8,7 @@ from catalog import open_dictionary
 
 def test_a_page_lists_its_joins_and_leads_to_a_route(page, sample, mode):
     page.goto(sample.url("nodes/model.retail.dim_customers.html", mode))
-    join = page.locator("details.join", has=page.locator("b", has_text="fct_orders"))
+    join = page.locator("#joins details", has=page.locator("b", has_text="fct_orders"))
     expect(join.locator("summary")).to_contain_text("one to many")
     join.locator("summary").click()
     expect(join).to_contain_text("a row of dim_customers is repeated for each row of fct_orders")

@@ -1,12 +1,15 @@
 import re
 from html import unescape
+from importlib.resources import files
 from urllib.parse import unquote, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
+from catalog import open_dictionary
 from catalog.artifacts.reader import read_artifacts
 from catalog.portal.pages import listings
+from catalog.portal.pages.minified import SCRIPTS
 from tests.guarantees.folders import unpacked
 
 
@@ -71,17 +74,78 @@ def test_a_long_listing_has_pages(page, sample, make_site, monkeypatch):
     )
 
 
+def test_the_script_completes_each_columns_links(page, sample, mode):
+    entries = open_dictionary(sample.target.parent).store
+    links = "links => links.map(link => [link.textContent, link.href.split('/').pop()])"
+    for name in ("fct_orders", "stg_orders"):
+        page.goto(sample.url(f"nodes/model.retail.{name}.html", mode))
+        expect(heading(page)).to_have_text(name)
+        for column in entries[f"model.retail.{name}"].columns:
+            refs = [column.inherited_from, *column.sources, *(use for use in column.uses if use.column)]
+            shown = page.locator(f"#column-{column.name} a:has(> i)").evaluate_all(links)
+            for ref in filter(None, refs):
+                assert [
+                    f"{entries[ref.node].name}.{ref.column}",
+                    f"{ref.node}.html#column-{ref.column}",
+                ] in shown
+
+
+def test_links_stay_right_where_names_have_dots_or_are_folded_away(page, project):
+    source = {"name": "a", "schema": "main", "tables": [{"name": "x", "identifier": "a"}]}
+    project.write({"models/s.yml": {"sources": [source]}}).models(a="select 1 as id, 2 as x, 3 as y")
+    both = "{{ ref('a') }} m, {{ source('a', 'x') }} s"
+    project.models(b=f"select m.id, m.x as first, m.y as second from {both}")
+    project.models(many="select " + ", ".join(f"id as c{n}" for n in range(45)) + " from {{ ref('a') }}")
+    project.models(z="select id, x, y from {{ ref('a') }}")
+    site = project.api.docs_generate().site_dir
+    page.goto((site / "nodes/model.shop.b.html").as_uri())
+    expect(page.locator("#column-first a")).to_have_attribute("href", "model.shop.a.html#column-x")
+    page.goto((site / "nodes/model.shop.a.html").as_uri())
+    expect(page.locator("#column-id")).to_contain_text("and 5 others")
+    for column in "xy":
+        link = page.locator(f"#column-{column} a", has_text=f"z.{column}")
+        expect(link).to_have_attribute("href", f"model.shop.z.html#column-{column}")
+
+
+def test_the_end_tags_that_are_left_out_change_no_element(page, sample, make_site, monkeypatch):
+    artifacts = read_artifacts(sample.target)
+    short = make_site(artifacts).target / "site"
+    monkeypatch.setattr("catalog.portal.pages.environment._IMPLIED_END", re.compile("(?!)"))
+    whole = make_site(artifacts).target / "site"
+    parsed = """pages => pages.map(html =>
+        new DOMParser().parseFromString(html, "text/html").body.innerHTML.replace(/\\s/g, ""))"""
+    paths = [path.relative_to(short) for path in short.rglob("*.html")]
+    texts = [[(site / path).read_text(encoding="utf-8") for path in paths] for site in (short, whole)]
+    assert texts[0] != texts[1]
+    assert page.evaluate(parsed, texts[0]) == page.evaluate(parsed, texts[1])
+
+
+def test_a_models_page_is_light(page, sample):
+    page.goto(sample.url("nodes/model.retail.fct_orders.html"), wait_until="networkidle")
+    sizes = page.evaluate("performance.getEntries().map(each => each.decodedBodySize ?? 0)")
+    assert 30_000 < sum(sizes) < 75_000
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_a_minified_script_nests_no_template_literal(name):
+    source = (files("catalog.static") / name).read_text(encoding="utf-8")
+    assert not re.search(r"\$\{(?:[^{}`]|\{[^{}`]*\})*`", source)
+
+
 def test_a_node_page_reads_without_scripts(new_page, sample):
     page = new_page(java_script_enabled=False)
     page.goto(sample.url("nodes/model.retail.dim_customers.html"))
     expect(page.get_by_role("region", name="Health")).to_contain_text("not_null_stg_customers_email")
-    expect(page.locator("#column-state")).to_contain_text("Inherited from shop.customers.state")
+    expect(page.locator("#column-state")).to_contain_text("Inherited from shop.customers")
+    expect(page.locator("#columns a[href*=stg_customers]").first).to_be_visible()
+    expect(page.locator("#joins")).to_contain_text("one to many fct_orders on customer_id repeats rows")
+    expect(page.locator("#query")).to_contain_text("select *")
     expect(page.locator("#source")).to_be_visible()
     expect(page.locator("#compiled")).to_be_visible()
     expect(page.locator(".essentials")).to_contain_text("600 rows")
     expect(page.locator("button:visible")).to_have_count(0)
-    page.locator(".test summary", has_text="unique").click()
-    expect(page.locator(".test[open] .code")).to_contain_text("customer_id")
+    page.locator("#tests summary", has_text="unique").click()
+    expect(page.locator("#tests [open] .code")).to_contain_text("customer_id")
 
 
 @pytest.mark.parametrize(
@@ -108,8 +172,8 @@ def test_filtering_columns_and_copying_the_query(new_page, sample):
     page = new_page(permissions=["clipboard-read", "clipboard-write"])
     page.goto(sample.url("nodes/model.retail.dim_customers.html"))
     page.get_by_label("Filter columns").fill("Order DATE")
-    expect(page.locator("#columns tbody th:visible code")).to_have_text(
-        ["first_order_date", "latest_order_date"]
+    expect(page.locator("#columns tbody th:visible")).to_have_text(
+        ["first_order_dateDATE", "latest_order_dateDATE"]
     )
     page.get_by_label("Filter columns").fill("no such thing")
     expect(page.get_by_text("No column matches.")).to_be_visible()
@@ -133,8 +197,8 @@ def test_failures_drift_colours_and_hidden_models(page, awkward):
     page.goto(awkward.url("browse/layers.marts.html"))
     expect(page.get_by_role("link", name="spend").locator("path")).to_have_attribute("fill", "#c0ffee")
     assert "backstage" not in (awkward.target / "site/browse/folders.models.html").read_text(encoding="utf-8")
-    files = (path for path in (awkward.target / "site").rglob("*") if path.is_file())
-    assert not [path for path in files if b"Nobody should read this" in unpacked(path)]
+    written = (path for path in (awkward.target / "site").rglob("*") if path.is_file())
+    assert not [path for path in written if b"Nobody should read this" in unpacked(path)]
 
 
 def test_searches_for_leaked_text_see_into_packed_shards(sample):

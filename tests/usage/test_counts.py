@@ -10,6 +10,7 @@ from catalog.errors import CatalogError
 from catalog.lineage.project import trace_project
 from catalog.lineage.relations import Relations
 from catalog.usage.counting import count_usage
+from tests.guarantees.folders import unpacked
 from tests.sandbox import Sandbox, model
 from tests.usage.shop import everything_written, reads, stock, write_log
 
@@ -169,7 +170,7 @@ def test_joins_that_people_make(shop):
     (step,) = dictionary.join(["orders", "customers"]).steps
     assert (step.columns, step.to_columns) == (["buyer"], ["id"])
     assert step.reason == "37 logged queries over an unknown period"
-    assert "37 logged queries" in (shop.folder / "target/site/nodes/model.shop.orders.html").read_text()
+    assert b"37 logged queries" in unpacked(shop.folder / "target/site/data/entries/model.shop.orders.js")
     route = dictionary.join(["orders", "regions"])
     assert [step.to_name for step in route.steps] == ["customers", "regions"]
     assert len(shop.sql(route.sql)) == 1

@@ -2,9 +2,14 @@
 
 This is the one piece of HTML that Python writes: a large project has hundreds of thousands of columns, and a
 template takes five times as long for each. Every user's text here is escaped, or sanitised by `Prose`.
+
+The rows are most of a site's size, so they leave out the end tags that HTML implies, and only the first link to each
+table has an address. The others are `<a>table.column</a>`, or `<a>table</a>` for a column of the row's own name,
+which static/node.js completes.
 """
 
 import html
+from collections import Counter
 from functools import cache
 
 from markupsafe import Markup
@@ -25,11 +30,11 @@ from catalog.dictionary.wording import (
     short_type,
     status_of,
 )
-from catalog.portal.addresses import column_anchor, node_path
+from catalog.portal.addresses import column_anchor, node_file
 from catalog.portal.pages.prose import Prose
 from catalog.settings import term_id
 
-_SHOWN, _FOLDED = 2, 40  # how many links a cell shows, and how many more it folds away
+_SHOWN, _MOST_LINKS = 2, 42  # how many links a cell shows, and how many it has with those folded away
 _DEEPEST = 4  # deeper fields are indented no further
 _MOST_ORIGINS = 3  # of the sensitive values in one column
 _KINDS: dict[str | None, str] = {
@@ -67,25 +72,30 @@ class ColumnRows:
     def __init__(self, entries: Entries, prose: Prose) -> None:
         self._entries = entries
         self._prose = prose.render
+        self._description = cache(self._start_description)
         self._text = cache(html.escape)
         self._anchor = cache(column_anchor)
-        self._nodes = {id_: (f"../{node_path(id_)}", html.escape(e.name)) for id_, e in entries.items()}
+        self._nodes = {id_: (node_file(id_), html.escape(e.name)) for id_, e in entries.items()}
+        self._names = Counter(name for _, name in self._nodes.values())
+        self._linked: dict[str | None, str] = {}  # the names of the nodes that this table has a whole link to
+        self._own = ""  # the row's column
 
     def render(self, entry: Entry) -> Markup:
         text, tests = self._text, {test.id: test for test in entry.tests if not test.about}
         is_profiled, rows = entry.is_profiled, []
+        self._linked.clear()
         for column in entry.columns_and_fields():
-            name, keys = text(column.name), ""
-            about = self._prose(column.description) if column.description else ""
+            self._own, name, keys = column.name, text(column.name), ""
+            about = self._description(column.description) if column.description else "<td>"
             if origin := column.inherited_from:
                 note = inheritance_note(self._reference(origin.node, origin.column), column.derivation)
-                about += f'<p class="note{" derived" if column.derivation else ""}">{note}</p>'
+                about += f'<p class="note{" derived" if column.derivation else ""}">{note}'
             if column.from_comment:
-                about += '<p class="note">A comment in the warehouse</p>'
+                about += '<p class="note">A comment in the warehouse'
             if column.unresolved:
-                about += f'<p class="note">{_UNRESOLVED} {text(column.unresolved)}</p>'
+                about += f'<p class="note">{_UNRESOLVED} {text(column.unresolved)}'
             if column.terms:
-                about += f'<p class="note">In the glossary: {self.terms(column)}</p>'
+                about += f'<p class="note">In the glossary: {self.terms(column)}'
             if column.keys or column.tests or column.tags or column.meta or column.drift:
                 keys = "".join(_KEYS.get(key, "") for key in column.keys)
                 about += self._notes(entry, column, tests)
@@ -104,11 +114,19 @@ class ColumnRows:
                 outer = field_name(column.field_of, named_keys(column.path)[:-1])
                 marks = f' class="field" data-depth="{min(len(named_keys(column.path)), _DEEPEST)}"'
                 label = f'<span class="visually-hidden">{text(outer)}</span>{text(column.name[len(outer) :])}'
+            # Browsers take it for the row's heading by themselves, unless the next cell is empty.
+            head = '<th scope="row">' if about == "<td>" else "<th>"
             rows.append(
-                f'<tr id="column-{name}"{marks}><th scope="row"><code>{label}</code>{keys}<small>{type_}</small>'
-                f'</th><td class="prose">{about}</td><td>{origins}</td><td>{uses}</td>{profile}</tr>\n'
+                f'<tr id="column-{name}"{marks}>{head}{label}{keys}<p>{type_}'
+                f"{about}<td>{origins}<td>{uses}{profile}"
             )
         return Markup("".join(rows))
+
+    def _start_description(self, markdown: str) -> str:
+        """The start of its cell. One paragraph of plain words needs no markup."""
+        prose = self._prose(markdown)
+        is_plain = prose.startswith("<p>") and prose.endswith("</p>") and prose.count("<") == 2
+        return f"<td>{prose[3:-4]}" if is_plain else f'<td class="prose">{prose}'
 
     def _profile(self, column: EntryColumn) -> str:
         figures = ""
@@ -116,7 +134,7 @@ class ColumnRows:
             figures = f"<small>{self._text(share(profile.null_share))} null</small>"
             if profile.distinct is not None:
                 figures += f" <small>{profile.distinct:,} distinct</small>"
-        return f'<td class="profile">{figures}</td>'
+        return f'<td class="profile">{figures}'
 
     def _inferred_type(self, column: EntryColumn, type_: str) -> str:
         label = f'{type_} <i title="From the SQL, not from the warehouse">inferred</i>'
@@ -165,21 +183,26 @@ class ColumnRows:
         if column.flows or column.field_of:
             if column.field_of and not column.withheld:
                 label = ""  # how the column is made says little of one field
-            return label + _listed(list(dict.fromkeys(map(self._source, sources_of(column, ())))))
-        links = [self._reference(r.node, r.column) if r.node else self._external(r) for r in column.sources]
-        return label + _listed(links)
+            refs = list(
+                {(r.node, r.relation, name_of(r), r.whole): r for r in sources_of(column, ())}.values()
+            )
+            return label + _listed([self._source(ref) for ref in refs[:_MOST_LINKS]], len(refs))
+        refs = column.sources[:_MOST_LINKS]
+        links = [self._reference(r.node, r.column) if r.node else self._external(r) for r in refs]
+        return label + _listed(links, len(column.sources))
 
     def _source(self, ref: ColumnRef) -> str:
         link = self._reference(ref.node, name_of(ref)) if ref.node else self._external(ref)
         return link + _whole(ref.whole)
 
     def _uses(self, uses: list[Use]) -> str:
-        links = []
+        links, columns = [], 0
         roles: dict[str, list[str]] = {}
         wholes: dict[str, str | None] = {}
         for use in uses:
             if use.column:
-                links.append(self._reference(use.node, use.column) + _whole(use.whole))
+                if (columns := columns + 1) <= _MOST_LINKS:
+                    links.append(self._reference(use.node, use.column) + _whole(use.whole))
             elif use.role in _ROLES:
                 roles.setdefault(use.node, []).append(_ROLES[use.role])
                 wholes[use.node] = use.whole
@@ -188,10 +211,18 @@ class ColumnRows:
             links.append(
                 f'<a href="{page}"><em>{", ".join(verbs)}</em> <b>{name}</b></a>' + _whole(wholes.get(node))
             )
-        return _listed(links)
+        return _listed(links, columns + len(roles))
 
     def _reference(self, node: str | None, column: str) -> str:
+        """Call it in the order of the page, and only for links that are shown."""
+        if (name := self._linked.get(node)) and column.isascii() and column.isidentifier():
+            if column == self._own:
+                return f"<a>{name}</a>"
+            if (both := f"{name}.{column}") not in self._names:
+                return f"<a>{both}</a>"
         page, name = self._nodes[node or ""]
+        if self._names[name] == 1 and name.isprintable():  # so that the browser can tell the node by it
+            self._linked[node] = name
         return f'<a href="{page}{self._anchor(column)}"><i>{name}.</i><b>{self._text(column)}</b></a>'
 
     def _external(self, ref: ColumnRef) -> str:
@@ -227,18 +258,24 @@ class ColumnRows:
         badges += [
             f'<span class="badge tag">{self._text(str(tag))}</span>' for tag in column.tags if tag not in held
         ]
-        paragraphs = "".join(f'<p class="note">{note}</p>' for note in notes)
+        paragraphs = "".join(f'<p class="note">{note}' for note in notes)
         return paragraphs + (f'<div class="badges">{"".join(badges)}</div>' if badges else "")
+
+
+def starred(query: str, entry: Entry) -> str:
+    """The query with `*` for its columns, if they are the rows' names, which static/node.js puts back."""
+    names = ",\n    ".join([column.name for column in entry.columns_and_fields()])
+    listing = f"select\n    {names}\nfrom "
+    return f"select *\nfrom {query[len(listing) :]}" if query.startswith(listing) else ""
 
 
 def _whole(reason: str | None) -> str:
     return f'<small title="{WHOLE[reason].capitalize()}">Reads the whole value</small>' if reason else ""
 
 
-def _listed(links: list[str]) -> str:
-    if len(links) <= _SHOWN + 1:
+def _listed(links: list[str], total: int) -> str:
+    if total <= _SHOWN + 1:
         return "".join(links)
-    rest = links[_SHOWN:]
-    beyond = f"<small>and {len(rest) - _FOLDED:,} others</small>" if len(rest) > _FOLDED else ""
-    folded = f"<details><summary>{len(rest):,} more</summary>{''.join(rest[:_FOLDED])}{beyond}</details>"
-    return "".join(links[:_SHOWN]) + folded
+    shown, folded = "".join(links[:_SHOWN]), "".join(links[_SHOWN:_MOST_LINKS])
+    beyond = f"<small>and {total - _MOST_LINKS:,} others</small>" if total > _MOST_LINKS else ""
+    return f"{shown}<details><summary>{total - _SHOWN:,} more</summary>{folded}{beyond}</details>"

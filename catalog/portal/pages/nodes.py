@@ -16,6 +16,14 @@ from catalog.portal.pages.renderer import Renderer
 from catalog.repository import Repository
 
 _FIRST = 50
+# The fields of an entry that no script reads, with their defaults, which a shard leaves out.
+_UNREAD: dict[str, Any] = {
+    "details": Details(),
+    **dict.fromkeys(("package", "path"), ""),
+    **dict.fromkeys(("database", "schema", "bytes"), None),
+    **dict.fromkeys(("is_built", "all_columns_known"), False),
+    **{name: [] for name in ("fqn", "synonyms", "primary_key", "relationships")},
+}
 
 
 def surroundings_key(dictionary: Dictionary, renderer: Renderer, last: LastSite) -> bytes:
@@ -77,10 +85,8 @@ def _repository_links(entry: Entry, project: str, repository: Repository) -> tup
 
 def _entry_shard(entry: Entry) -> SiteFile:
     """What `Catalog.lineage.entry(id)` loads in the browser."""
-    return packed_shard(
-        f"entries/{safe_name(entry.id)}",
-        replace(entry, details=Details(), joining=Joining(links=entry.joining.links)),
-    )
+    shown = replace(entry, joining=Joining(links=entry.joining.links), **_UNREAD)
+    return packed_shard(f"entries/{safe_name(entry.id)}", shown)
 
 
 def _outline(entry: Entry) -> Entry:

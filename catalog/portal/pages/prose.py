@@ -28,11 +28,10 @@ _CLASSES = {
     "blockquote": {"alert-note", "alert-tip", "alert-important", "alert-warning", "alert-caution"},
 }
 
-# A fast path for one line of words, perhaps with `code` or **bold**. The Markdown library takes 0.2 ms a text.
-_WORDS = r"(?:[^\s\x00-\x1f\\`*_\[<>&@:~]++| |(?<=[^\W_])_(?=[^\W_])|:(?!//))"
-_SIMPLE = re.compile(
-    rf"(?=[^\W\d_])(?!.*www\.)(?>(?:{_WORDS}|(?<= )(?:`[\w.]+`|\*\*[^\W_]+\*\*)(?![^ .,;]))+)(?<! )"
-)
+# A fast path for lines of words, perhaps with `code` or **bold**. The Markdown library takes 0.2 ms a text.
+_WORDS = r"(?:[ -%'-)+-9;=?A-Za-z]++|[^\s\x00-\x1f\\`*_\[<>&@:~]|(?<=[^\W_])_(?=[^\W_])|:(?!//))"
+_LINE = rf"(?=[^\W\d_])(?:{_WORDS}|(?<= )(?:`[\w.]+`|\*\*[^\W_]+(?: [^\W_]+)*\*\*)(?![^ .,;\n]))++(?<! )"
+_SIMPLE = re.compile(rf"{_LINE}(?:\n\n?{_LINE})*+\n*")
 _CODE, _BOLD = re.compile(r"`(.+?)`"), re.compile(r"\*\*(.+?)\*\*")
 
 # Any tag but a task list's checkbox.
@@ -55,11 +54,11 @@ class Prose:
         self.render = cache(self._render)
 
     def _render(self, text: str, root: str = "../") -> str:
-        if not _SIMPLE.fullmatch(text):
+        if "www." in text or not _SIMPLE.fullmatch(text):
             return self.render_in_full(text, root)
         if "`" in text or "*" in text:
             text = _BOLD.sub(r"<strong>\1</strong>", _CODE.sub(r"<code>\1</code>", text))
-        return f"<p>{text}</p>"
+        return "<p>" + text.rstrip("\n").replace("\n\n", "</p>\n<p>") + "</p>"
 
     def render_in_full(self, text: str, root: str) -> str:
         try:

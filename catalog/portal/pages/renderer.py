@@ -8,35 +8,31 @@ from datetime import UTC, datetime
 from functools import cache
 from html import escape
 from importlib.metadata import version
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import jinja2
-from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
 from catalog.cache import content_key
 from catalog.dictionary.answers import Diff
 from catalog.dictionary.entries import Dictionary
-from catalog.dictionary.questions.joins.sql import join_query
 from catalog.dictionary.usage_wording import reads_phrase, unused_note
 from catalog.dictionary.wording import (
     DRIFT,
     as_text,
     duration,
-    join_warning,
     scope_of,
     status_of,
     summarize,
     verdict_of,
 )
 from catalog.errors import CatalogError
-from catalog.portal.addresses import SiteFile, column_anchor, node_path
+from catalog.portal.addresses import SiteFile, column_anchor, node_file, node_path
 from catalog.portal.pages.assets import Assets
 from catalog.portal.pages.bytecode import Bytecode
 from catalog.portal.pages.charts import duration_chart, rows_chart
-from catalog.portal.pages.column_rows import ColumnRows
+from catalog.portal.pages.column_rows import ColumnRows, starred
+from catalog.portal.pages.environment import TEMPLATES, make_environment
 from catalog.portal.pages.listings import listing_path
 from catalog.portal.pages.prose import Prose
 from catalog.settings import SiteSettings
@@ -69,20 +65,8 @@ class Renderer:
         prose = Prose(dictionary.entries, self.assets)
         rows = ColumnRows(dictionary.entries, prose)
         self._entries, entry_row = dictionary.entries, self._fragment("entry_row")
-        ours = jinja2.FileSystemLoader(str(files("catalog.site_templates")))
-        # An override extends the template that it replaces as "default/<name>".
-        loaders = [jinja2.FileSystemLoader(settings.templates)] if settings.templates else []
         self.bytecode = Bytecode()
-        self._environment = (SandboxedEnvironment if settings.templates else jinja2.Environment)(
-            loader=jinja2.ChoiceLoader([*loaders, ours, jinja2.PrefixLoader({"default": ours})]),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-            bytecode_cache=None if settings.templates else self.bytecode,  # a sandbox compiles otherwise
-            optimized=False,  # folding constants costs more than it saves in one run
-        )
+        self._environment = make_environment(settings.templates, self.bytecode)
         self._environment.globals.update(
             dictionary=dictionary,
             entries=dictionary.entries,
@@ -97,13 +81,16 @@ class Renderer:
         self._environment.filters.update(
             link=self._fragment("link"),
             related_row=self._fragment("related_row"),
+            join_row=self._fragment("join_row"),
             entry_rows=lambda entries: Markup().join(entry_row(entry.id) for entry in entries),
             column_rows=rows.render,
+            starred=starred,
             sensitive=lambda entry: Markup(rows.sensitive(entry)),
             terms=lambda entry: Markup(rows.terms(entry)),
             markdown=lambda text, root="../": Markup(prose.render(text, root)),
             listing=cache(listing_path),
             page=node_path,
+            file=node_file,
             anchor=column_anchor,
             summary=cache(summarize),
             summary_html=lambda description: Markup(escape(summarize(description))),
@@ -118,8 +105,9 @@ class Renderer:
             duration_chart=duration_chart,
             rows_chart=rows_chart,
             scope=scope_of,
-            join_query=join_query,
-            join_warning=join_warning,
+            code=lambda text: Markup(
+                escape(text, quote=False)
+            ),  # SQL is full of quotes. Not for an attribute
             text=as_text,
             thousands="{:,}".format,
         )
@@ -127,7 +115,7 @@ class Renderer:
     def _fragment(self, name: str) -> Callable[..., Markup]:
         """A macro of fragments.html as a filter, which takes a node's id and remembers the HTML."""
 
-        def render(id_: str, *arguments: str) -> Markup:
+        def render(id_: str, *arguments: object) -> Markup:
             macros = self._environment.get_template("fragments.html").module
             return Markup(getattr(macros, name)(self._entries[id_], *arguments))
 
@@ -135,8 +123,7 @@ class Renderer:
 
     def fingerprint(self) -> bytes:
         """All that a page depends on besides the dictionary."""
-        folder = Path(str(files("catalog.site_templates")))
-        templates = [path.read_bytes() for path in sorted(folder.glob("*.html"))]
+        templates = [path.read_bytes() for path in sorted(TEMPLATES.glob("*.html"))]
         libraries = [version(name) for name in ("jinja2", "markdown", "nh3", "pymdown-extensions")]
         return content_key(
             self._settings,
