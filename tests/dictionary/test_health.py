@@ -4,7 +4,7 @@ from catalog.artifacts.history import Outcome
 from catalog.artifacts.lineage import Lineage
 from catalog.artifacts.reader import read_artifacts
 from catalog.dictionary.build.assembly import build_dictionary
-from catalog.dictionary.build.health import NEAREST
+from catalog.dictionary.build.trust.health import NEAREST
 from catalog.dictionary.wording import verdict_of
 from tests.dictionary.awkward import by_name, explained
 from tests.sandbox import model

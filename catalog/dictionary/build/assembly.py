@@ -10,7 +10,6 @@ from catalog.artifacts.provenance import PROVENANCE_KEY
 from catalog.artifacts.reader import Artifacts
 from catalog.artifacts.usage import Usage
 from catalog.consumers.nodes import ConsumerNode
-from catalog.dictionary.build.checks import Checks
 from catalog.dictionary.build.clauses import add_clauses
 from catalog.dictionary.build.columns import Columns, Linker, add_profile, add_seed_types, gather_columns
 from catalog.dictionary.build.consumers import add_consumer
@@ -18,11 +17,9 @@ from catalog.dictionary.build.contacts import add_contacts
 from catalog.dictionary.build.docs_blocks import dedent_docs_blocks
 from catalog.dictionary.build.fields import add_fields
 from catalog.dictionary.build.formulas import Formulas
-from catalog.dictionary.build.freshness import add_oldest_loads
 from catalog.dictionary.build.glossary import add_glossary
 from catalog.dictionary.build.grain import add_grains
 from catalog.dictionary.build.guards import add_guards, needs_stored_columns
-from catalog.dictionary.build.health import assess
 from catalog.dictionary.build.inheritance import inherit_descriptions
 from catalog.dictionary.build.joins import add_entities, add_joins
 from catalog.dictionary.build.keys import mark_keys
@@ -31,8 +28,11 @@ from catalog.dictionary.build.nodes import describe_macro, describe_node
 from catalog.dictionary.build.offline import add_origins_of_sql, offline_notice
 from catalog.dictionary.build.projects import add_projects
 from catalog.dictionary.build.references import References
-from catalog.dictionary.build.sensitivity import follow_tags
-from catalog.dictionary.build.staleness import Staleness
+from catalog.dictionary.build.sensitivity.propagation import follow_tags
+from catalog.dictionary.build.trust.checks import Checks
+from catalog.dictionary.build.trust.freshness import add_oldest_loads
+from catalog.dictionary.build.trust.health import assess
+from catalog.dictionary.build.trust.staleness import Staleness
 from catalog.dictionary.build.usage import add_usage
 from catalog.dictionary.build.withholding import withhold, without_code
 from catalog.dictionary.entries import Dictionary, Entry

@@ -8,9 +8,9 @@ from typing import Any, Literal, NamedTuple
 
 from catalog.artifacts.nodes import ANY_ROW_THRESHOLDS, Constraint, GraphNode, Node, Tabular
 from catalog.artifacts.warehouse import RelationFacts, WarehouseFacts
-from catalog.dictionary.build.checks import Checks, tested_column
 from catalog.dictionary.build.columns import Columns
 from catalog.dictionary.build.references import References
+from catalog.dictionary.build.trust.checks import Checks, tested_column
 from catalog.dictionary.entries import End, KeyBasis, Relationship, RelationshipState, Test, UniqueKey
 
 _TARGET_AND_COLUMNS = re.compile(r"(.+?)\s*\(([^()]*)\)\s*", re.DOTALL)

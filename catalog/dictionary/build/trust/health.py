@@ -9,10 +9,10 @@ from catalog.artifacts.nodes import GraphNode, Node, Source
 from catalog.artifacts.projects.views import Views
 from catalog.artifacts.reader import Artifacts
 from catalog.artifacts.results import FAILED
-from catalog.dictionary.build.checks import NEVER_RUN, OUTDATED, Checks
-from catalog.dictionary.build.contents import Contents
 from catalog.dictionary.build.offline import offline_notice
-from catalog.dictionary.build.staleness import freshness_has_expired
+from catalog.dictionary.build.trust.checks import NEVER_RUN, OUTDATED, Checks
+from catalog.dictionary.build.trust.contents import Contents
+from catalog.dictionary.build.trust.staleness import freshness_has_expired
 from catalog.dictionary.entries import Alert, Entries, Health, HealthStatus, Test
 from catalog.dictionary.wording import status_of
 from catalog.graph.dag import Dag

@@ -9,7 +9,7 @@ from catalog.artifacts.lineage import Lineage
 from catalog.artifacts.nodes import GraphNode, Node, tested_node
 from catalog.artifacts.reader import Artifacts
 from catalog.dictionary.build.columns import Columns
-from catalog.dictionary.build.staleness import Staleness
+from catalog.dictionary.build.trust.staleness import Staleness
 from catalog.dictionary.entries import Test, TestDetails
 
 NEVER_RUN, OUTDATED = "never run", "outdated"

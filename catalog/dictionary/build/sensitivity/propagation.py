@@ -26,10 +26,10 @@ from catalog.artifacts.paths import flows_of, overlap, remainder, remainders
 from catalog.artifacts.reader import Artifacts
 from catalog.consumers.nodes import ConsumerNode
 from catalog.dictionary.build.columns import Columns, gather_columns
-from catalog.dictionary.build.declared_tags import Declared, declared_tags
-from catalog.dictionary.build.holdings import least_hidden, with_own_labels
 from catalog.dictionary.build.labels import Labels, Vocabulary
 from catalog.dictionary.build.nodes import describe_node
+from catalog.dictionary.build.sensitivity.declared_tags import Declared, declared_tags
+from catalog.dictionary.build.sensitivity.holdings import least_hidden, with_own_labels
 from catalog.dictionary.entries import ANY_COLUMN, WAYS, Doubt, DoubtCause, Entry, EntryColumn, Held
 from catalog.dictionary.fields import held_at, split_path
 from catalog.graph.dag import Dag

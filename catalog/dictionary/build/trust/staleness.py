@@ -8,7 +8,7 @@ from catalog.artifacts.nodes import PERIOD_SECONDS, GraphNode, Node, Source
 from catalog.artifacts.outcomes import in_utc
 from catalog.artifacts.projects.views import Views
 from catalog.artifacts.reader import Artifacts
-from catalog.dictionary.build.contents import has_relation
+from catalog.dictionary.build.trust.contents import has_relation
 from catalog.graph.dag import Dag
 
 _READ_THROUGH = ("view", "ephemeral", "dynamic_table")  # their rows change with their parents'

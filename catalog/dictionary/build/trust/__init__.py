@@ -1,0 +1,1 @@
+"""Tests, freshness and row counts: how far each table can be trusted."""
