@@ -6,6 +6,8 @@ import pytest
 
 from tests.sandbox import model
 
+pytestmark = pytest.mark.slow
+
 RENAMED = {"dbt_scd_id": "version_id", "dbt_valid_from": "since", "dbt_valid_to": "till"}
 
 

@@ -8,6 +8,8 @@ import pytest
 from tests.sandbox import model
 from tests.warehouses.venues import project_on
 
+pytestmark = pytest.mark.slow
+
 VENUES = ["duckdb", "postgres", "oceanbase", "redshift", "oracle"]
 TEXTS = [
     'it\'s "quoted" `thrice`',

@@ -14,6 +14,8 @@ from tests.lineage.queries import BASE_TABLES, Queries
 from tests.lineage.test_cases import CASES
 from tests.lineage.warehouse import Warehouse
 
+pytestmark = pytest.mark.slow
+
 # The others read tables that don't exist, or take a date part from a column.
 RUNNABLE = [
     case

@@ -9,6 +9,8 @@ import pytest
 from tests.lookups.pipelines import DEALS, pipeline, with_refs
 from tests.sandbox import model
 
+pytestmark = pytest.mark.slow
+
 
 def listed(trace):
     return [each for hop in trace.hops for each in hop.filters]

@@ -23,6 +23,8 @@ from tests.lookups.asking import ask
 from tests.sandbox import Sandbox, model
 from tests.warehouses.venues import project_on
 
+pytestmark = pytest.mark.slow
+
 
 def kinds(route):
     return [warning.kind for warning in route.warnings]

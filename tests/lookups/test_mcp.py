@@ -15,6 +15,8 @@ from catalog.portal.mcp.brevity import LONGEST, brief_file, brief_page
 from tests.lookups.asking import ask, run_async, served
 from tests.portal.browsing import hosted
 
+pytestmark = pytest.mark.slow
+
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 
 

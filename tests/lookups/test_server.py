@@ -16,6 +16,8 @@ from tests.lookups.asking import served
 from tests.portal.browsing import hosted
 from tests.sandbox import DUCKDB
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("path", "listed"),

@@ -16,6 +16,8 @@ from catalog.project.workspace import open_workspace
 from catalog.templating import compilation, renderer
 from tests.sandbox import DUCKDB
 
+pytestmark = pytest.mark.slow
+
 
 def macro(name, body):
     return f"{{% macro {name}() %}}{{{{ return({body}) }}}}{{% endmacro %}}"

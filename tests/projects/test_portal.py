@@ -14,6 +14,8 @@ from catalog.cli import cli
 from tests.projects.company import failing
 from tests.sandbox import model
 
+pytestmark = pytest.mark.slow
+
 REVENUE, SOURCE = "model.finance.revenue", "source.finance.core.orders"
 
 

@@ -21,6 +21,8 @@ from tests.projects.company import failing
 from tests.projects.test_portal import REVENUE, SOURCE, listing, run
 from tests.usage.shop import write_log
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def raw(pair):

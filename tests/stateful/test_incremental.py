@@ -8,6 +8,8 @@ import pytest
 
 from tests.sandbox import model
 
+pytestmark = pytest.mark.slow
+
 # Each type, with values that it holds exactly.
 AMOUNTS = {
     "smallint": ["1", "-7"],

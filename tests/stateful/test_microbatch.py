@@ -8,6 +8,8 @@ import pytest
 from tests.sandbox import model
 from tests.warehouses.venues import in_zone
 
+pytestmark = pytest.mark.slow
+
 ZONES = ["UTC", "America/New_York", "Asia/Kolkata", "Australia/Lord_Howe", "Pacific/Kiritimati"]
 # The start of each period, by its number. The hours and the days cross a change of New York's clocks.
 STARTS = {

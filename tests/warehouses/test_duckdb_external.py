@@ -5,6 +5,8 @@ import pytest
 
 from tests.sandbox import DUCKDB, model
 
+pytestmark = pytest.mark.slow
+
 ROWS = "select * from (values (1, 'a|b', 'x'), (2, null, 'y')) t(id, name, part)"
 BY_PART = {"partition_by": "part"}
 
