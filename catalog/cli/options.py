@@ -19,10 +19,17 @@ def option(*names: str, env: str | None = None, **settings: Any) -> Decorator[An
 
 
 def together(*decorators: Decorator[Any]) -> Decorator[Any]:
-    def decorate(function: F) -> F:
-        for decorator in reversed(decorators):
-            function = decorator(function)
-        return function
+    """Commands share the options, since making their own would take a tenth of a small project's `parse`."""
+    holder = click.Command(None)
+    for decorator in reversed(decorators):
+        decorator(holder)
+
+    def decorate(target: F) -> F:
+        if isinstance(target, click.Command):
+            target.params += holder.params
+        else:  # where click's own decorators leave them, last first
+            vars(target).setdefault("__click_params__", []).extend(holder.params)
+        return target
 
     return decorate
 
