@@ -24,11 +24,16 @@ V = TypeVar("V")
 _KEY_SIZE = 20
 _LENGTH_SIZE = 8
 _SLACK = 1.05  # how much larger than its live entries a file may grow before it is rewritten
+_encode = msgspec.msgpack.Encoder(enc_hook=repr).encode
 
 
 def content_key(*inputs: object) -> bytes:
     """A hash of anything that msgpack can hold, records included. The order of a mapping counts."""
-    return hashlib.sha256(msgspec.msgpack.encode(inputs, enc_hook=repr)).digest()[:_KEY_SIZE]
+    return key_of_bytes(_encode(inputs))
+
+
+def key_of_bytes(content: bytes) -> bytes:
+    return hashlib.sha256(content).digest()[:_KEY_SIZE]
 
 
 def private_key(*inputs: object) -> bytes:

@@ -10,7 +10,6 @@ from catalog.artifacts.results import RunResult, RunResults
 from catalog.engine.context import RunContext, standalone_context
 from catalog.engine.run.query_comments import label_queries
 from catalog.engine.runtime import Runtime
-from catalog.engine.seeds.files import read_seed_of
 from catalog.errors import CatalogError, did_you_mean
 from catalog.events import Event
 from catalog.masking.taint import plain
@@ -38,6 +37,8 @@ def preview(invocation: Invocation, inline: str | None, limit: int) -> list[Prev
 
 def _preview_node(runtime: Runtime, node: Node, limit: int) -> Preview:
     if node.resource_type == "seed":
+        from catalog.engine.seeds.files import read_seed_of
+
         seed = read_seed_of(runtime, node).typed()
         return Preview(node.name, seed.columns, seed.rows[:limit] if limit >= 0 else seed.rows)
     if node.language != "sql":

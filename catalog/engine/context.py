@@ -13,7 +13,6 @@ from catalog.engine.batches import Batch, BatchedModel
 from catalog.engine.ctes import ephemerals_in_order, with_ctes, without_final_semicolon
 from catalog.engine.reuse import EarlierSql
 from catalog.engine.runtime import Runtime
-from catalog.engine.seeds.files import read_seed_of
 from catalog.errors import CatalogError
 from catalog.masking.reads import current_reads
 from catalog.masking.taint import apply, concatenate, outside_pieces, plain
@@ -201,6 +200,8 @@ class RunContext(Context):
 
     def load_agate_table(self) -> Any:
         """For a project's own materialization of seeds."""
+        from catalog.engine.seeds.files import read_seed_of
+
         if self.node.resource_type != "seed":
             raise CatalogError("load_agate_table() is only for seeds")
         seed = self.values[SEED] = read_seed_of(self.runtime, self.node)

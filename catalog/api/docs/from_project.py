@@ -9,7 +9,6 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from catalog.api.affected import invoke
-from catalog.api.check import portal_problems
 from catalog.api.docs.generation import make_portal
 from catalog.api.docs.options import DocsOptions
 from catalog.api.history import recall
@@ -54,11 +53,11 @@ class Surveyed(NamedTuple):
 def generate(workspace: Workspace, options: DocsOptions) -> Docs:
     artifacts, options, errors, run, invocation, runner = survey_project(workspace, options)
     portal = make_portal(artifacts, options, invocation.report, runner)
-    problems = (
-        portal_problems(portal.artifacts, portal.lineage, options.selected, invocation)
-        if options.check
-        else []
-    )
+    problems = []
+    if options.check:
+        from catalog.api.check import portal_problems
+
+        problems = portal_problems(portal.artifacts, portal.lineage, options.selected, invocation)
     return Docs(options.site, errors, run, portal.unparsed, problems)
 
 
@@ -164,14 +163,15 @@ def _gather_connected(invocation: Invocation, selected: Collection[str], options
         add_seed_headers(runtime, catalog, facts)
         return catalog, facts
 
-    # Templates compile while the warehouse answers.
+    # Templates compile, and the manifest is written, while the warehouse answers.
     with invocation.runtime(selected, "read") as runtime, Threads(1, warehouse.session.cancel) as meanwhile:
         surveying, compiler = meanwhile.submit(survey), Compiler(runtime, both_forms=True)
         warehouse.known = knowledge = Knowledge(compiler, surveying.result)
         if options.compile:
             compiler.compile_selected()
-        catalog, facts = surveying.result()
         meanwhile.submit(warehouse.session.close)  # a large DuckDB file is slow to close, too
+        invocation.write("manifest.json", invocation.manifest)
+        catalog, facts = surveying.result()
         _write(invocation, catalog, facts)
     return _Gathered(
         catalog, facts, {id_: str(each) for id_, each in compiler.errors.items()}, knowledge.runner
@@ -180,6 +180,7 @@ def _gather_connected(invocation: Invocation, selected: Collection[str], options
 
 def _gather_offline(invocation: Invocation, selected: Collection[str], options: DocsOptions) -> _Gathered:
     done = compile_offline(invocation, selected if options.compile else ())
+    invocation.write("manifest.json", invocation.manifest)
     _write(invocation, done.catalog, done.facts)
     for id_, reason in done.uncompiled.items():
         if id_ in selected:
@@ -190,7 +191,6 @@ def _gather_offline(invocation: Invocation, selected: Collection[str], options: 
 
 
 def _write(invocation: Invocation, catalog: Catalog, facts: WarehouseFacts) -> None:
-    invocation.write("manifest.json", invocation.manifest)
     invocation.write("catalog.json", catalog)
     invocation.write("warehouse.json", facts)
 

@@ -16,7 +16,7 @@ from catalog.dictionary.build.assembly import build_dictionary
 from catalog.dictionary.build.redaction import discreet
 from catalog.dictionary.entries import Dictionary
 from catalog.dictionary.questions.glossary import unknown_terms
-from catalog.dictionary.store.file import keep_as_previous, store_path, write_store
+from catalog.dictionary.store.file import NewStore, keep_as_previous, store_path
 from catalog.dictionary.store.origins import is_project, origin_of_site, project_folders
 from catalog.events import Event, Report, ignore
 from catalog.files import locked, remove_partial_files, replacing
@@ -67,7 +67,6 @@ def _make_portal(
     artifacts: Artifacts, options: DocsOptions, report: Report, runner: Runner
 ) -> tuple[Artifacts, Lineage, Dictionary]:
     target, project = options.target_path, options.project_dir
-    settings = options.settings.site
     for notice in artifacts.notices:
         report(Event(notice, "warn"))
     # dbt's target folder is usually in its project.
@@ -89,9 +88,25 @@ def _make_portal(
     for unjoined in dictionary.unjoined:
         report(Event(unjoined.message, "warn"))
     diff = _changes(options.state, dictionary, options, report) if options.state else None
+    origin = origin_of_site(
+        target, options.site, options.artifacts_dir, project, artifacts.manifest, options.projects
+    )
+    with replacing(store_path(target)) as file:
+        store = NewStore(file, dictionary)
+        search = _write_site(dictionary, store.keys, diff, options, report)
+        store.finish(origin, search, diff)
+        keep_as_previous(target, dictionary)
+    return artifacts, lineage, dictionary
+
+
+def _write_site(
+    dictionary: Dictionary, keys: dict[str, bytes], diff: Diff | None, options: DocsOptions, report: Report
+) -> dict[str, memoryview]:
+    """Gives the search shards, which the store keeps too."""
+    target, settings = options.target_path, options.settings.site
     renderer = Renderer(dictionary, settings, options.asset_dirs, diff)
     # A project's own templates may read anything, so their pages are never taken from the last site.
-    last = LastSite(options.site, None if settings.templates else target / "cache", dictionary.entries)
+    last = LastSite(options.site, None if settings.templates else target / "cache", dictionary.entries, keys)
     search: dict[str, memoryview] = {}
     files = copying_search(site_files(dictionary, settings, renderer, last), search)
     single_file = target / "static_index.html"
@@ -109,14 +124,9 @@ def _make_portal(
             file.writelines(bundle(on_disk, renderer))
         report(Event(f"Wrote the portal as one file to {single_file}"))
     renderer.bytecode.save()
-    origin = origin_of_site(
-        target, options.site, options.artifacts_dir, project, artifacts.manifest, options.projects
-    )
-    keep_as_previous(target, dictionary)
-    write_store(store_path(target), dictionary, origin, search, diff)
     tally = f"{count(written.files, 'file')}, {written.changed:,} changed"
     report(Event(f"Wrote the portal to {options.site} ({tally})"))
-    return artifacts, lineage, dictionary
+    return search
 
 
 def _listing(files: Iterable[AnyFile], site: Path, on_disk: list[AnyFile]) -> Iterator[AnyFile]:

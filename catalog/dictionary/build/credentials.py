@@ -55,11 +55,15 @@ def without_credentials(manifest: Manifest) -> tuple[Manifest, list[bytes]]:
     """Also gives the JSON of each of its parts, so that a later search needn't encode it again."""
     parts, encoded = msgspec.structs.asdict(manifest), []
     for name, part in parts.items():
-        content = encode(part)
-        if name in _SECTIONS and _may_hold_one(content):
-            parts[name] = {id_: cleaned_resource(each) for id_, each in part.items()}
-            content = encode(parts[name])
-        encoded.append(content)
+        if name not in _SECTIONS:
+            encoded.append(encode(part))
+            continue
+        section = parts[name] = dict(part)
+        for id_, resource in part.items():
+            if _may_hold_one(content := encode(resource)):
+                section[id_] = _cleaned_resource(resource)
+                content = encode(section[id_])
+            encoded.append(content)
     return Manifest(**parts), encoded
 
 
@@ -69,8 +73,10 @@ def _may_hold_one(encoded: bytes) -> bool:
 
 
 def cleaned_resource(resource: Any) -> Any:
-    if not _may_hold_one(encode(resource)):
-        return resource
+    return _cleaned_resource(resource) if _may_hold_one(encode(resource)) else resource
+
+
+def _cleaned_resource(resource: Any) -> Any:
     found: set[str] = set()
     cleaned = _cleaned(resource, found)
     # A template may have copied one from under its key, as with `{% set password = '...' %}`.

@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 import msgspec
 
+from catalog.cache import key_of_bytes
 from catalog.dictionary.answers import Diff
 from catalog.dictionary.entries import Dictionary, Entry
 from catalog.errors import CatalogError
@@ -89,25 +89,38 @@ def write_store(
     diff: Diff | None = None,
 ) -> None:
     with replacing(path) as file:
-        ends = list(accumulate(file.write(_encode(entry)) for entry in dictionary.entries.values()))
-        stored = _header(dictionary, origin, diff, ends)
-        stored.search = {name: memoryview(shard) for name, shard in search.items()}
-        length = file.write(_encode(stored))
-        file.write(length.to_bytes(_LENGTH_SIZE))
+        NewStore(file, dictionary).finish(origin, search, diff)
 
 
-def _header(dictionary: Dictionary, origin: Origin, diff: Diff | None, ends: list[int]) -> _Stored:
-    entries = dictionary.entries.values()
-    return _Stored(
-        version=__version__,
-        stamp=os.urandom(8).hex(),
-        origin=origin,
-        labels=[Label(e.id, e.kind, e.name, e.package, e.relation, e.hidden, e.project) for e in entries],
-        head=_packed(msgspec.structs.replace(dictionary, entries={})),
-        column_names=_packed({e.id: [c.name for c in e.columns] for e in entries if not e.hidden}),
-        diff=_packed(diff),
-        entries=dict(zip(dictionary.entries, pairwise([0, *ends]), strict=True)),
-    )
+class NewStore:
+    """Writes the entries at once. The site is made before `finish`, from the `keys` that say which have changed."""
+
+    def __init__(self, file: BinaryIO, dictionary: Dictionary) -> None:
+        self._file, self._dictionary = file, dictionary
+        self._places: dict[str, tuple[int, int]] = {}
+        self.keys: dict[str, bytes] = {}
+        start = 0
+        for id_, entry in dictionary.entries.items():
+            encoded = _encode(entry)
+            self.keys[id_] = key_of_bytes(encoded)
+            end = start + file.write(encoded)
+            self._places[id_], start = (start, end), end
+
+    def finish(self, origin: Origin, search: Mapping[str, bytes | memoryview], diff: Diff | None) -> None:
+        entries = self._dictionary.entries.values()
+        header = _Stored(
+            version=__version__,
+            stamp=os.urandom(8).hex(),
+            origin=origin,
+            labels=[Label(e.id, e.kind, e.name, e.package, e.relation, e.hidden, e.project) for e in entries],
+            head=_packed(msgspec.structs.replace(self._dictionary, entries={})),
+            column_names=_packed({e.id: [c.name for c in e.columns] for e in entries if not e.hidden}),
+            diff=_packed(diff),
+            entries=self._places,
+            search={name: memoryview(shard) for name, shard in search.items()},
+        )
+        length = self._file.write(_encode(header))
+        self._file.write(length.to_bytes(_LENGTH_SIZE))
 
 
 def _packed(value: object) -> memoryview:

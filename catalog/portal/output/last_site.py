@@ -1,7 +1,7 @@
 """Taking files from the last site when nothing that they were made from has changed."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -21,12 +21,14 @@ class _Stamp(NamedTuple):
 class LastSite:
     """The files stay in the site's folder. The cache has only their sizes and times, so an edited one is made again."""
 
-    def __init__(self, folder: Path, cache_dir: Path | None, entries: Entries) -> None:
-        self._folder, self._entries = folder, entries
+    def __init__(
+        self, folder: Path, cache_dir: Path | None, entries: Entries, keys: Mapping[str, bytes]
+    ) -> None:
+        """`keys` has a hash of each entry."""
+        self._folder, self._entries, self.keys = folder, entries, keys
         self._stamps = Cache(cache_dir and cache_dir / "site.msgpack", list[_Stamp])
         self._parts = Cache(cache_dir and cache_dir / "site_parts.msgpack", bytes)
         self._made: dict[bytes, list[tuple[str, bool]]] = {}
-        self.keys = {id_: content_key(entry) for id_, entry in entries.items()}
 
     def key_of_all(self, part: Callable[[Entry], object]) -> bytes:
         """A hash of one part of every entry. `part` is called only for the entries that have changed."""

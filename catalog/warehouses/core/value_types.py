@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from fractions import Fraction
 from typing import Literal
 
 Family = Literal["number", "moment", "text", "document", "nested", "other"]
@@ -72,6 +71,8 @@ class ValueType:
 
     def has_room_for(self, number: object) -> bool:
         """Whether casting the number to this type stays in range, even if it is rounded."""
+        from fractions import Fraction  # slow to import, and only an incremental model comes here
+
         if not self.bounds:
             return True
         value = Decimal(str(number))
