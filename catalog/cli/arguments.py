@@ -51,6 +51,8 @@ class RootGroup(Group):
             return super().invoke(ctx)
         except CatalogError as error:
             failure = error
+        except KeyboardInterrupt:  # before the command had a console
+            failure = CatalogError("interrupted.")
         except BrokenPipeError:
             raise
         except OSError as error:

@@ -124,9 +124,9 @@ def console_for(flags: dict[str, Any], *, answers_only: bool = False) -> Iterato
 @contextmanager
 def opened_project(flags: dict[str, Any], *, answers_only: bool = False) -> Iterator["Project"]:
     """The project that the flags name, reporting to the console."""
-    with console_for(flags, answers_only=answers_only) as console:
-        from catalog.api.project import Project  # in here, since Ctrl+C may come while it loads
+    from catalog.api.project import Project
 
+    with console_for(flags, answers_only=answers_only) as console:
         yield Project(on_event=console, **flags)
 
 
