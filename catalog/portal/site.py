@@ -57,7 +57,7 @@ def site_files(
 def _files(
     dictionary: Dictionary, settings: SiteSettings, renderer: Renderer, last: LastSite
 ) -> Iterator[AnyFile]:
-    surroundings = surroundings_key(dictionary, renderer, last)
+    surroundings = surroundings_key(dictionary, renderer)
     changed_nodes, other_nodes = node_files(dictionary, renderer, last, surroundings)
     if dictionary.is_partial:
         yield SiteFile(PARTIAL, b"This portal shows only part of its project.\n")

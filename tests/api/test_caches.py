@@ -157,16 +157,52 @@ def test_pages_made_from_a_cold_parse_are_reused_after_a_cached_one(project, mon
     assert "model.shop.a" not in made
 
 
-def test_an_edit_renders_only_the_pages_that_it_reaches(project, monkeypatch):
-    def rendered_after(sql):
-        rendered.clear()
-        project.models(a=sql).api.docs_generate()
-        return set(rendered)
-
+@pytest.fixture
+def generate(project, monkeypatch):
+    """Generates the portal, and gives the pages that were rendered for it."""
     rendered, page = [], Renderer.page
     monkeypatch.setattr(
         Renderer, "page", lambda *given, **more: rendered.append(given[1]) or page(*given, **more)
     )
+
+    def generate():
+        rendered.clear()
+        project.api.docs_generate()
+        return set(rendered)
+
+    return generate
+
+
+def test_a_new_description_or_model_renders_only_the_pages_that_show_it(project, generate):
+    def models_rendered():
+        return {path.split(".")[2] for path in generate() if path.startswith("nodes/model.")}
+
+    def describe(name, text):
+        project.write({f"models/{name}.yml": {"models": [{"name": name, "description": text}]}})
+
+    def page(name):
+        return (project.folder / f"target/site/nodes/model.shop.{name}.html").read_text()
+
+    project.models(a="select 1 as id", b="select id from {{ ref('a') }}", apart="select 2 as n")
+    assert models_rendered() == {"a", "b", "apart"}
+    describe("a", "All the ids")
+    assert models_rendered() == {"a", "b"}
+    assert "All the ids" in page("b")
+    project.models(c="select id from {{ ref('b') }}")
+    assert models_rendered() == {"b", "c"}
+    describe("apart", "See [d](#!/model/model.shop.d)")
+    assert models_rendered() == {"apart"}
+    assert "model.shop.d.html" not in page("apart")
+    project.models(d="select 3 as n")
+    assert models_rendered() == {"apart", "d"}
+    assert "model.shop.d.html" in page("apart")
+
+
+def test_an_edit_renders_only_the_pages_that_it_reaches(project, generate):
+    def rendered_after(sql):
+        project.models(a=sql)
+        return generate()
+
     project.models(b="select id + 2 as total from t")
     project.write({"models/b.yml": {"models": [{"name": "b", "description": "```mermaid\nflowchart\n```"}]}})
     pages = {"nodes/model.shop.a.html", "nodes/model.shop.b.html", "glossary.html", "coverage.html"}

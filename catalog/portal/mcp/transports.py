@@ -10,7 +10,7 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
 
 from catalog import limits
-from catalog.dictionary.build.messages import without_folders
+from catalog.dictionary.build.redaction.messages import without_folders
 from catalog.errors import CatalogError
 from catalog.masking.redaction import scrub
 from catalog.portal.mcp.brevity import LONGEST

@@ -28,16 +28,21 @@ class LastSite:
         self._folder, self._entries, self.keys = folder, entries, keys
         self._stamps = Cache(cache_dir and cache_dir / "site.msgpack", list[_Stamp])
         self._parts = Cache(cache_dir and cache_dir / "site_parts.msgpack", bytes)
+        # By a page's own key: the ids of the other entries that it showed.
+        self.shown = Cache(cache_dir and cache_dir / "site_shown.msgpack", list[str])
         self._made: dict[bytes, list[tuple[str, bool]]] = {}
 
-    def key_of_all(self, part: Callable[[Entry], object]) -> bytes:
-        """A hash of one part of every entry. `part` is called only for the entries that have changed."""
-        digests, name = [], part.__name__.encode()
+    def keys_of(self, part: Callable[[Entry], object]) -> dict[str, bytes]:
+        """A hash of one part of each entry. `part` is called only for the entries that have changed."""
+        digests, name = {}, part.__name__.encode()
         for id_, key in self.keys.items():
             if (digest := self._parts.get(key + name)) is None:
                 self._parts.put(key + name, digest := content_key(part(self._entries[id_])))
-            digests.append(digest)
-        return content_key(name, digests)
+            digests[id_] = digest
+        return digests
+
+    def key_of_all(self, part: Callable[[Entry], object]) -> bytes:
+        return content_key(part.__name__, list(self.keys_of(part).values()))
 
     def is_changed(self, id_: str) -> bool:
         """Whether the last run had no such entry. Only the first call for an id knows."""
@@ -72,8 +77,8 @@ class LastSite:
         for key, made in self._made.items():
             with suppress(OSError):
                 self._stamps.put(key, [self._stamp(*each) for each in made])
-        self._stamps.save()
-        self._parts.save()
+        for cache in (self._stamps, self._parts, self.shown):
+            cache.save()
 
     def _stamp(self, path: str, has_diagram: bool) -> _Stamp:
         found = os.stat(f"{self._folder}/{path}")  # noqa: PTH116  (a Path would cost more than the call)

@@ -75,8 +75,10 @@ class ColumnRows:
         self._description = cache(self._start_description)
         self._text = cache(html.escape)
         self._anchor = cache(column_anchor)
-        self._nodes = {id_: (node_file(id_), html.escape(e.name)) for id_, e in entries.items()}
-        self._names = Counter(name for _, name in self._nodes.values())
+        self._file = cache(node_file)
+        names = Counter(html.escape(entry.name) for entry in entries.values())
+        # Those that several nodes have, or that read as another node's column.
+        self.ambiguous = {n for n, holders in names.items() if holders > 1 or n.rpartition(".")[0] in names}
         self._linked: dict[str | None, str] = {}  # the names of the nodes that this table has a whole link to
         self._own = ""  # the row's column
 
@@ -145,7 +147,7 @@ class ColumnRows:
         return label
 
     def terms(self, holder: Entry | EntryColumn) -> str:
-        pages = (self._nodes[term_id(link.term)] for link in holder.terms)
+        pages = (self._node(term_id(link.term)) for link in holder.terms)
         return ", ".join(f'<a class="term" href="{page}">{name}</a>' for page, name in pages)
 
     def sensitive(self, holder: Entry | EntryColumn) -> str:
@@ -158,7 +160,7 @@ class ColumnRows:
             where = f" at <code>{text(found.field)}</code>" if found.field else ""
             named = text(found.origin)
             if origin.node:
-                named = f'<a href="{self._nodes[origin.node][0]}{self._anchor(name_of(origin))}">{named}</a>'
+                named = f'<a href="{self._file(origin.node)}{self._anchor(name_of(origin))}">{named}</a>'
             if not found.is_inherited:
                 note += f"Tagged here{where}"
             elif found.doubt:
@@ -207,7 +209,7 @@ class ColumnRows:
                 roles.setdefault(use.node, []).append(_ROLES[use.role])
                 wholes[use.node] = use.whole
         for node, verbs in roles.items():
-            page, name = self._nodes[node]
+            page, name = self._node(node)
             links.append(
                 f'<a href="{page}"><em>{", ".join(verbs)}</em> <b>{name}</b></a>' + _whole(wholes.get(node))
             )
@@ -218,12 +220,16 @@ class ColumnRows:
         if (name := self._linked.get(node)) and column.isascii() and column.isidentifier():
             if column == self._own:
                 return f"<a>{name}</a>"
-            if (both := f"{name}.{column}") not in self._names:
+            if (both := f"{name}.{column}") not in self.ambiguous:
                 return f"<a>{both}</a>"
-        page, name = self._nodes[node or ""]
-        if self._names[name] == 1 and name.isprintable():  # so that the browser can tell the node by it
+        page, name = self._node(node or "")
+        if name not in self.ambiguous and name.isprintable():  # so that the browser can tell the node by it
             self._linked[node] = name
         return f'<a href="{page}{self._anchor(column)}"><i>{name}.</i><b>{self._text(column)}</b></a>'
+
+    def _node(self, id_: str) -> tuple[str, str]:
+        """Its page and its name."""
+        return self._file(id_), self._text(self._entries[id_].name)
 
     def _external(self, ref: ColumnRef) -> str:
         return f"<span><i>{self._text(ref.relation or '')}.</i><b>{self._text(name_of(ref))}</b></span>"

@@ -1,7 +1,7 @@
 """Each node's page, and the shard from which the browser walks its lineage."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
+from itertools import chain
 from typing import Any
 
 from msgspec.structs import replace
@@ -26,11 +26,10 @@ _UNREAD: dict[str, Any] = {
 }
 
 
-def surroundings_key(dictionary: Dictionary, renderer: Renderer, last: LastSite) -> bytes:
-    """All that a node's page depends on besides its own entry."""
+def surroundings_key(dictionary: Dictionary, renderer: Renderer) -> bytes:
+    """All that a node's page depends on besides entries."""
     kinds = [(name, each.package, each.adapter) for name, each in dictionary.projects.items()]
-    outlines = last.key_of_all(_outline)
-    return content_key(renderer.fingerprint(), dictionary.project, dictionary.adapter, kinds, outlines)
+    return content_key(renderer.fingerprint(), dictionary.project, dictionary.adapter, kinds)
 
 
 def node_files(
@@ -39,20 +38,26 @@ def node_files(
     """Each node's shard and page, in two groups: a few changed nodes, for `--watch` to show early, and the rest."""
     ids = [id_ for id_, entry in dictionary.entries.items() if entry.kind != "term"]
     changed = list(filter(last.is_changed, ids))[:_FIRST]
+    outlines = last.keys_of(_outline)
 
-    def make(entry: Entry) -> list[SiteFile]:
-        page = _node_page(entry, dictionary, renderer)
-        return [page] if entry.kind == "macro" else [_entry_shard(entry), page]
+    def files(entry: Entry) -> Iterable[AnyFile]:
+        own = surroundings + last.keys[entry.id]
 
-    def files(ids: Iterable[str]) -> Iterator[AnyFile]:
-        for entry in map(dictionary.entries.__getitem__, ids):
-            if entry.reads:  # its page quotes other nodes' columns
-                yield from make(entry)
-            else:
-                yield from last.files(surroundings + last.keys[entry.id], partial(make, entry))
+        def key(shown: list[str]) -> bytes:
+            return content_key(own, shown, list(map(outlines.get, shown)))
+
+        # The page of a metric or the like quotes other nodes' columns, which outlines lack.
+        if not entry.reads and (kept := last.get(key(last.shown.get(own) or []))):
+            return kept
+        page, shown = _node_page(entry, dictionary, renderer), renderer.last_shown()
+        last.shown.put(own, shown)
+        return last.noting(key(shown), [page] if entry.kind == "macro" else [_entry_shard(entry), page])
+
+    def of(ids: Iterable[str]) -> Iterator[AnyFile]:
+        return chain.from_iterable(files(dictionary.entries[id_]) for id_ in ids)
 
     first = set(changed)
-    return files(changed), files(id_ for id_ in ids if id_ not in first)
+    return of(changed), of(id_ for id_ in ids if id_ not in first)
 
 
 def _node_page(entry: Entry, dictionary: Dictionary, renderer: Renderer) -> SiteFile:
@@ -90,7 +95,7 @@ def _entry_shard(entry: Entry) -> SiteFile:
 
 
 def _outline(entry: Entry) -> Entry:
-    """The part of an entry that other nodes' pages show. When it changes, no page is reused."""
+    """The part of an entry that other nodes' pages may show."""
     # Other pages show only whether it has alerts, and their level.
     health = Health(entry.health.status if entry.health.alerts else "unknown")
     edges: dict[str, Any] = {

@@ -35,6 +35,7 @@ from catalog.portal.pages.column_rows import ColumnRows, starred
 from catalog.portal.pages.environment import TEMPLATES, make_environment
 from catalog.portal.pages.listings import listing_path
 from catalog.portal.pages.prose import Prose
+from catalog.portal.pages.shown import Shown
 from catalog.settings import SiteSettings
 from catalog.wording import count, kind_name
 
@@ -62,14 +63,16 @@ class Renderer:
         self._has_projects = bool(dictionary.projects)
         self.repository = settings.parse_repository()
         self._settings, self._overrides = settings, settings.templates
-        prose = Prose(dictionary.entries, self.assets)
-        rows = ColumnRows(dictionary.entries, prose)
-        self._entries, entry_row = dictionary.entries, self._fragment("entry_row")
+        # A description is rendered once for all pages, so what any of them links to counts for every later page.
+        self._entries, self._linked = Shown(dictionary.entries), Shown(dictionary.entries)
+        prose = Prose(self._linked, self.assets)
+        rows = self._rows = ColumnRows(self._entries, prose)
+        entry_row = self._fragment("entry_row")
         self.bytecode = Bytecode()
         self._environment = make_environment(settings.templates, self.bytecode)
         self._environment.globals.update(
             dictionary=dictionary,
-            entries=dictionary.entries,
+            entries=self._entries,
             site_title=settings.title or dictionary.project,
             logo=settings.logo_path or "static/logo.svg",
             branded=bool(settings.color),
@@ -105,9 +108,8 @@ class Renderer:
             duration_chart=duration_chart,
             rows_chart=rows_chart,
             scope=scope_of,
-            code=lambda text: Markup(
-                escape(text, quote=False)
-            ),  # SQL is full of quotes. Not for an attribute
+            # SQL is full of quotes. Not for an attribute.
+            code=lambda text: Markup(escape(text, quote=False)),
             text=as_text,
             thousands="{:,}".format,
         )
@@ -115,20 +117,30 @@ class Renderer:
     def _fragment(self, name: str) -> Callable[..., Markup]:
         """A macro of fragments.html as a filter, which takes a node's id and remembers the HTML."""
 
+        @cache
         def render(id_: str, *arguments: object) -> Markup:
             macros = self._environment.get_template("fragments.html").module
             return Markup(getattr(macros, name)(self._entries[id_], *arguments))
 
-        return cache(render)
+        def show(id_: str, *arguments: object) -> Markup:
+            self._entries.ids.add(id_)
+            return render(id_, *arguments)
+
+        return show
+
+    def last_shown(self) -> list[str]:
+        """The ids of the entries that the last page looked up."""
+        return sorted(self._entries.ids | self._linked.ids)
 
     def fingerprint(self) -> bytes:
-        """All that a page depends on besides the dictionary."""
+        """All that a page depends on besides the entries that it shows."""
         templates = [path.read_bytes() for path in sorted(TEMPLATES.glob("*.html"))]
         libraries = [version(name) for name in ("jinja2", "markdown", "nh3", "pymdown-extensions")]
         return content_key(
             self._settings,
             self.diff is None,
             self._has_projects,
+            sorted(self._rows.ambiguous),
             templates,
             libraries,
             self.assets.available(),
@@ -136,6 +148,7 @@ class Renderer:
 
     def page(self, path: str, template: str, **context: Any) -> SiteFile:
         """`root` leads from the page back to the site's root, so that every link is relative."""
+        self._entries.ids.clear()
         try:
             html = self._environment.get_template(template).render(context, root="../" * path.count("/"))
         except Exception as error:

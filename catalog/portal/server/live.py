@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from catalog.dictionary.build.messages import without_folders
+from catalog.dictionary.build.redaction.messages import without_folders
 from catalog.masking.redaction import scrub
 from catalog.portal.output.folder import is_partial
 
