@@ -52,7 +52,7 @@ def _inherited(workspace: Workspace, ids: Collection[str]) -> dict[str, dict[str
     """The descriptions that these nodes' columns inherit, worded as in the portal and so without secrets."""
     from catalog.api.offline import compile_offline
     from catalog.dictionary.build.assembly import build_dictionary
-    from catalog.dictionary.build.redaction import discreet
+    from catalog.dictionary.build.redaction.artifacts import discreet
     from catalog.dictionary.wording import with_derivation
     from catalog.lineage.project import trace_project
 
@@ -84,7 +84,7 @@ def _reach_in_project(workspace: Workspace, state: State) -> set[str]:
 
 def _reach(now: Artifacts, state: State, cache_dir: Path | None) -> set[str]:
     from catalog.dictionary.build.assembly import build_dictionary
-    from catalog.dictionary.build.redaction import discreet
+    from catalog.dictionary.build.redaction.artifacts import discreet
     from catalog.dictionary.diff.affected import affected
     from catalog.dictionary.entries import Dictionary
     from catalog.lineage.project import trace_project

@@ -59,6 +59,6 @@ def consumers_in(
     if not listed:
         return []
     from catalog.consumers.discovery import read_consumers
-    from catalog.dictionary.build.redaction import discreet_consumers
+    from catalog.dictionary.build.redaction.artifacts import discreet_consumers
 
     return discreet_consumers(read_consumers(listed, project, report, for_pages=for_pages), secrets, project)

@@ -18,7 +18,7 @@ from catalog.artifacts.reader import Artifacts
 from catalog.artifacts.unmanaged import with_unmanaged
 from catalog.artifacts.warehouse import WarehouseFacts
 from catalog.dictionary.build.assembly import build_dictionary
-from catalog.dictionary.build.redaction import discreet
+from catalog.dictionary.build.redaction.artifacts import discreet
 from catalog.engine.compiler import Compiler
 from catalog.engine.introspection import add_seed_headers, introspect
 from catalog.errors import CatalogError, ProjectErrors

@@ -3,13 +3,9 @@
 import re
 from functools import cache
 
+from catalog.lineage.dialects.adapters import dialect_of
 from catalog.quoting import quoted
 
-_BACKTICKS = {
-    "bigquery", "spark", "databricks", "mysql", "obmysql", "oceanbase", "oceanbase_mysql", "starrocks",
-    "clickhouse", "hive",
-}  # fmt: skip
-_FOLD_TO_UPPER = {"snowflake", "oracle"}
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 # Words that some warehouse refuses as the bare name of a column or as a table's alias.
 _WORDS = """
@@ -38,7 +34,7 @@ def identifier(name: str, adapter: str | None) -> str:
     """`name` is exactly as the warehouse has it."""
     if name == _folded(name, adapter) and is_plain(name):
         return name
-    return quoted(name, "`" if adapter in _BACKTICKS else '"')
+    return quoted(name, dialect_of(adapter).quote)
 
 
 def typed_identifier(name: str, adapter: str | None) -> str:
@@ -53,4 +49,4 @@ def is_plain(name: str) -> bool:
 
 
 def _folded(name: str, adapter: str | None) -> str:
-    return name.upper() if adapter in _FOLD_TO_UPPER else name.lower()
+    return name.upper() if dialect_of(adapter).folds == "upper" else name.lower()

@@ -8,7 +8,7 @@ from catalog.artifacts.history import Outcome
 from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.nodes import Node
 from catalog.artifacts.reader import Artifacts
-from catalog.dictionary.build.redaction import discreet
+from catalog.dictionary.build.redaction.artifacts import discreet
 
 
 @pytest.mark.parametrize(

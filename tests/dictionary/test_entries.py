@@ -12,6 +12,7 @@ from catalog.dictionary.build.assembly import build_dictionary
 from catalog.dictionary.build.layers import layer_of
 from catalog.dictionary.entries import Entry, EntryColumn, Relationship
 from catalog.dictionary.export.rows import dictionary_csv
+from catalog.dictionary.identifiers import identifier
 from catalog.dictionary.questions.coverage import coverage_of, total
 from catalog.dictionary.questions.sample_query import sample_query
 from tests.dictionary.awkward import by_name, explained
@@ -127,3 +128,18 @@ def test_the_csv_holds_no_formula(text):
     entry.columns = [EntryColumn(text, text, description=text)]
     [row] = rows_of(dictionary_csv({}, [entry]))
     assert {cell for cell in row.values() if text in cell} == {f"'{text}"}
+
+
+@pytest.mark.parametrize(
+    ("adapter", "spelt"),
+    [
+        *(
+            (each, "`order`, id, `ID`")
+            for each in ("mysql", "mariadb", "tidb", "doris", "singlestore", "glue")
+        ),
+        *((each, '"order", "id", ID') for each in ("snowflake", "oracle", "oceanbase_oracle", "exasol")),
+        *((each, '"order", id, "ID"') for each in ("postgres", "duckdb", "one that we don't know")),
+    ],
+)
+def test_names_are_quoted_as_the_adapters_dialect_needs(adapter, spelt):
+    assert ", ".join(identifier(name, adapter) for name in ("order", "id", "ID")) == spelt

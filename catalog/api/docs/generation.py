@@ -13,7 +13,7 @@ from catalog.artifacts.reader import Artifacts
 from catalog.artifacts.writer import write
 from catalog.dictionary.answers import Diff
 from catalog.dictionary.build.assembly import build_dictionary
-from catalog.dictionary.build.redaction import discreet
+from catalog.dictionary.build.redaction.artifacts import discreet
 from catalog.dictionary.entries import Dictionary
 from catalog.dictionary.questions.glossary import unknown_terms
 from catalog.dictionary.store.file import NewStore, keep_as_previous, store_path

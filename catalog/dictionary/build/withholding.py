@@ -17,8 +17,8 @@ from catalog.artifacts.manifest import Manifest
 from catalog.artifacts.nodes import Node, Tabular
 from catalog.artifacts.reader import Artifacts
 from catalog.dictionary.build.clauses import without_sql
-from catalog.dictionary.build.messages import COUNTED
 from catalog.dictionary.build.nodes import is_hidden
+from catalog.dictionary.build.redaction.messages import COUNTED
 from catalog.dictionary.entries import Details, Entry
 from catalog.graph.dag import Dag
 

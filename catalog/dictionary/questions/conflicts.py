@@ -7,12 +7,13 @@ from functools import lru_cache
 from catalog.dictionary.answers import Conflict, Formula, NamedColumn
 from catalog.dictionary.copies import Copies
 from catalog.dictionary.entries import Entries, Entry, EntryColumn
+from catalog.lineage.dialects.functions import HASHES
 
 Place = tuple[Entry, EntryColumn]
 _CALCULATED = ("expression", "aggregate", "window")
 # A sum or a zero for null, spaced as `_plain` writes SQL.
 _ROLLS_UP = re.compile(r"sum \( \w+ \)|(?:coalesce|ifnull|nvl) \( (?:\w+|sum \( \w+ \)) , 0 \)")
-_HASH = re.compile(r"(?i)\b(?:md5|sha\d*|hash|farm_fingerprint)\s*\(")
+_CALLED = re.compile(r"(\w+)\s*\(")
 _AGGREGATE = re.compile(r"(?i)\b(?:sum|count\w*|avg)\s*\(")
 _TOKEN = re.compile(
     r"""('(?:[^']|'')*')|--.*|/\*(?s:.*?)\*/|(?:[^\W\d]\w*|"[^"]*"|`[^`]*`)\.|(\w+|[^\s"`])"""
@@ -51,7 +52,7 @@ def _has_formula(column: EntryColumn) -> bool:
     """A surrogate key has none worth comparing: each table's is meant to differ."""
     if column.kind not in _CALCULATED or not column.steps or column.conversions or column.withheld:
         return False
-    return not _HASH.search(column.steps[-1].sql)
+    return HASHES.isdisjoint(_CALLED.findall(column.steps[-1].sql.lower()))
 
 
 def _share_a_term(places: list[Place]) -> bool:

@@ -146,9 +146,8 @@ class Store(Mapping[str, Entry]):
     def __getitem__(self, id_: str) -> Entry:
         if (entry := self._decoded.get(id_)) is None:
             entry = self._decode(self._content[slice(*self._stored.entries[id_])], Entry)
-            entry = self._decoded.setdefault(
-                id_, entry
-            )  # threads that decode it at once must get the same object
+            # Threads that decode it at once must get the same object.
+            entry = self._decoded.setdefault(id_, entry)
         return entry
 
     def __contains__(self, id_: object) -> bool:

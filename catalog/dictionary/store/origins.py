@@ -107,7 +107,7 @@ def explain(
     from catalog.artifacts.reader import read_artifacts
     from catalog.consumers.project import with_consumers
     from catalog.dictionary.build.assembly import build_dictionary
-    from catalog.dictionary.build.redaction import discreet
+    from catalog.dictionary.build.redaction.artifacts import discreet
     from catalog.lineage.project import Tracer, runner_for
 
     artifacts = read_projects(projects) if projects else read_artifacts(folder)

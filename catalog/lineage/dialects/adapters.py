@@ -109,6 +109,7 @@ ORACLE = Dialect(
 )
 MYSQL = Dialect(
     name="mysql",
+    quote="`",
     trailing_commas=False,
     keyword_arguments=_UNIT_FIRST | {("get_format", 2): 0},
     select_aliases=Aliases.HIDDEN,
@@ -151,6 +152,7 @@ SNOWFLAKE = Dialect(
 )
 BIGQUERY = Dialect(
     name="bigquery",
+    quote="`",
     strict_grouping=True,
     misread=("pipes",),
     keyword_arguments={(f"{type_}_diff", 3): 2 for type_ in _TIME_TYPES}
@@ -172,6 +174,7 @@ BIGQUERY = Dialect(
 )
 HIVE = Dialect(
     name="hive",
+    quote="`",
     strict_grouping=True,
     map_takes_pairs=True,
     pseudo_columns=words(_SESSION + "user _metadata grouping__id"),
@@ -235,6 +238,7 @@ TSQL = Dialect(
 )
 CLICKHOUSE = Dialect(
     name="clickhouse",
+    quote="`",
     misread=("view()", "f(parameters)()", "named lambda", "apply lambda"),
     # Any of these may end in combinators, such as `If` or `State`.
     aggregate_pattern="median|quantile|uniq|topk|any(last|value|respect|_)|arg(and)?m(in|ax)|corr|covar|regr|stddev"

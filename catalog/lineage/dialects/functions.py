@@ -53,7 +53,7 @@ _COUNTS = words("""
     count count_big count_if countif countdistinct approx_count_distinct approx_distinct approximate_count_distinct
     regr_count uniq uniqif uniqexact uniqexactif uniqcombined uniqhll12 grouping grouping_id
 """)
-_HASHES = words("""
+HASHES = words("""
     md5 md5_hex md5_binary md5_number md5_number_lower md5_number_upper md5_number_lower64 md5_number_upper64 sha
     sha1 sha1_hex sha1_binary sha2 sha2_hex sha2_binary sha224 sha256 sha384 sha512 func_sha1 hash hash_agg hashbytes
     hashtext hashtextextended standard_hash ora_hash fnv_hash murmur3 murmur3_32_hash farm_fingerprint farmfingerprint64
@@ -61,7 +61,7 @@ _HASHES = words("""
     hmac_sha1 hmac_sha256 hmac_sha512 uuid_generate_v3 uuid_generate_v5
 """)
 # Functions that hide their arguments' values, for sensitive tags: a count leaves nothing, and a hash its digest.
-HIDING: dict[str, Passing] = {**dict.fromkeys(_COUNTS, "nothing"), **dict.fromkeys(_HASHES, "hashed")}
+HIDING: dict[str, Passing] = {**dict.fromkeys(_COUNTS, "nothing"), **dict.fromkeys(HASHES, "hashed")}
 # sqlglot counts these among the aggregates, but each gives one row's value.
 OTHER_ROW = words("lag lead first_value last_value nth_value")
 # WITHIN GROUP only orders what these join. Any other function there, such as `mode`, aggregates the sort key.

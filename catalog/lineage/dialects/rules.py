@@ -28,6 +28,7 @@ class Aliases(Enum):
 class Dialect(Struct, frozen=True, kw_only=True):
     name: str  # of the sqlglot dialect that parses it
     misread: tuple[MisreadSyntax, ...] = ()  # its syntax that must be repaired before sqlglot parses it
+    quote: str = '"'  # around a name
     folds: Literal["lower", "upper"] | None = None  # how an unquoted name is stored
     case_sensitive: bool = False  # whether stored names may differ only by case
 

@@ -23,7 +23,7 @@ from catalog.artifacts.reader import Artifacts
 from catalog.masking.redaction import label
 
 if TYPE_CHECKING:
-    from catalog.dictionary.build.sql_masking import MarkedSql
+    from catalog.dictionary.build.redaction.marked_sql import MarkedSql
 
 # Settings that hold SQL or columns' names, which lineage reads.
 _SQL_KEYS = frozenset({
@@ -56,7 +56,7 @@ def with_origins_shown(artifacts: Artifacts) -> Artifacts:
 
 class _Masker:
     def __init__(self, artifacts: Artifacts, masks: list[Mask]) -> None:
-        from catalog.dictionary.build.sql_masking import MarkedSql
+        from catalog.dictionary.build.redaction.marked_sql import MarkedSql
 
         self._manifest, self._catalog, self._masks = artifacts.manifest, artifacts.catalog, masks
         self._sql: dict[Keys, MarkedSql] = {

@@ -12,9 +12,9 @@ from catalog.artifacts.provenance import outside_by_node
 from catalog.artifacts.reader import Artifacts
 from catalog.artifacts.writer import encode
 from catalog.consumers.record import Consumer
-from catalog.dictionary.build.credentials import cleaned_resource, without_credentials
-from catalog.dictionary.build.masking import with_origins_shown
-from catalog.dictionary.build.messages import Messages, without_folders
+from catalog.dictionary.build.redaction.credentials import cleaned_resource, without_credentials
+from catalog.dictionary.build.redaction.messages import Messages, without_folders
+from catalog.dictionary.build.redaction.outside_values import with_origins_shown
 from catalog.masking.redaction import REDACTED, credentials_in, masked
 
 
