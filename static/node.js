@@ -28,6 +28,14 @@ Catalog.page("node", (main, signal) => {
     }
   }
 
+  function addFilter(heading) {
+    const label = "Filter columns";
+    const filter = { type: "search", "data-filter": "#columns tbody tr", placeholder: label, "aria-label": label };
+    const none = element("p", { class: "empty", "data-no-match": true, hidden: true }, "No column matches.");
+    heading.after(element("input", { class: "input", ...filter }));
+    main.querySelector("#columns > .card").append(none);
+  }
+
   function addColumnActions(table) {
     table.tHead.rows[0].append(element("th", {}, element("span", { class: "visually-hidden" }, "Actions")));
     for (const row of table.tBodies[0].rows) {
@@ -88,13 +96,18 @@ Catalog.page("node", (main, signal) => {
       return tab;
     });
     const copy = element("button", { class: "button small" }, "Copy");
-    function show(chosen) {
+    async function show(chosen) {
       for (const [position, pane] of panes.entries()) {
         pane.hidden = pane !== chosen;
         tabs[position].setAttribute("aria-pressed", pane === chosen);
       }
-      code.highlight(chosen, chosen.id === "query" ? "sql" : listing.dataset.language);
       copy.onclick = () => code.copy(copy, chosen.textContent);
+      if (chosen.matches("[data-pending]")) {
+        chosen.textContent = "";
+        chosen.textContent = (await Catalog.load(`entries/${Catalog.safeName(node)}`)).sql;
+        delete chosen.dataset.pending;
+      }
+      code.highlight(chosen, chosen.id === "query" ? "sql" : listing.dataset.language);
     }
     listing.prepend(element("div", { class: "tabs" }, tabs, copy));
     show(panes[0]);
@@ -116,6 +129,9 @@ Catalog.page("node", (main, signal) => {
     main.querySelectorAll("table.columns").forEach(step);
   main.querySelectorAll("[data-star]").forEach(listColumns);
   main.querySelectorAll(".listing").forEach(makeTabs);
+  main.querySelectorAll("#columns > header > h2:only-child").forEach(addFilter);
+  const route = element("a", { href: Catalog.url("erd.html", { from: node }) }, "Find a route to another table");
+  main.querySelector("#joins > header")?.append(route);
   main.querySelectorAll("#joins li").forEach(foldJoin);
   for (const test of main.querySelectorAll("#tests details")) {
     test.addEventListener("toggle", () => {

@@ -13,6 +13,17 @@
     } catch {} // some sandboxes refuse storage; the choice then lasts only for this page
   }
 
+  function addTools(tools) {
+    const { element } = Catalog;
+    const search = { "data-open-search": true, "aria-label": "Search", "aria-keyshortcuts": "/ Control+K" };
+    const theme = { "data-theme-toggle": true, "aria-label": "Switch between light and dark" };
+    const words = [element("span", {}, "Search"), element("kbd", {}, "/")];
+    tools.append(
+      element("button", { class: "button search-button", ...search }, words),
+      element("button", { class: "button quiet square", ...theme }),
+    );
+  }
+
   let goingBack;
 
   /**
@@ -111,11 +122,11 @@
   }
 
   Catalog.page("*", (main, signal) => {
+    document.querySelectorAll(".masthead .tools:empty").forEach(addTools);
     document.querySelector("[data-theme-toggle]")?.addEventListener("click", toggleTheme);
     for (const button of document.querySelectorAll("[data-open-search]"))
       button.addEventListener("click", () => openSearch(button.dataset.openSearch));
-    for (const input of main.querySelectorAll("[data-filter]"))
-      input.addEventListener("input", () => filterRows(input));
+    main.addEventListener("input", ({ target }) => target.dataset.filter && filterRows(target));
     addEventListener("keydown", onKey, { signal });
     for (const change of ["hashchange", "anchorchange"]) addEventListener(change, showAnchor, { signal });
     addEventListener("hashchange", followOldLink, { signal });

@@ -120,6 +120,22 @@ def test_the_end_tags_that_are_left_out_change_no_element(page, sample, make_sit
     assert page.evaluate(parsed, texts[0]) == page.evaluate(parsed, texts[1])
 
 
+def test_long_compiled_sql_loads_with_its_tab(page, sample, mode):
+    sql = open_dictionary(sample.target.parent).store["model.retail.fct_orders"].sql
+    assert "data-pending" in (sample.target / "site/nodes/model.retail.fct_orders.html").read_text("utf-8")
+    page.goto(sample.url("nodes/model.retail.fct_orders.html", mode))
+    page.get_by_role("button", name="Compiled").click()
+    expect(page.locator("#compiled .keyword").first).to_be_visible()
+    assert page.locator("#compiled").text_content() == sql
+
+
+def test_a_template_can_keep_long_compiled_sql_in_the_page(project):
+    override = '{% extends "default/node_sections.html" %}{% set longest_compiled = 1000000 %}'
+    project.write({"catalog.yml": {"site": {"templates": "own"}}, "own/node_sections.html": override})
+    site = project.models(a="select '{{ 'x' * 2000 }}' as text").api.docs_generate().site_dir
+    assert "x" * 2000 in (site / "nodes/model.shop.a.html").read_text("utf-8")
+
+
 def test_a_models_page_is_light(page, sample):
     page.goto(sample.url("nodes/model.retail.fct_orders.html"), wait_until="networkidle")
     sizes = page.evaluate("performance.getEntries().map(each => each.decodedBodySize ?? 0)")
@@ -141,7 +157,7 @@ def test_a_node_page_reads_without_scripts(new_page, sample):
     expect(page.locator("#joins")).to_contain_text("one to many fct_orders on customer_id repeats rows")
     expect(page.locator("#query")).to_contain_text("select *")
     expect(page.locator("#source")).to_be_visible()
-    expect(page.locator("#compiled")).to_be_visible()
+    expect(page.locator("#compiled")).to_contain_text("select")
     expect(page.locator(".essentials")).to_contain_text("600 rows")
     expect(page.locator("button:visible")).to_have_count(0)
     page.locator("#tests summary", has_text="unique").click()

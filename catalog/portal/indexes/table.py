@@ -9,7 +9,7 @@ from catalog.limits import MIB
 from catalog.portal.addresses import SiteFile
 
 CSV, ZIP = "dictionary.csv", "dictionary.zip"
-LARGEST_FILE = 5 * MIB  # a larger table is zipped, to a ninth of its size
+LARGEST_FILE = 5 * MIB  # a larger table is zipped, to a tenth of its size
 
 
 def table_file(dictionary: Dictionary) -> SiteFile:
@@ -20,5 +20,5 @@ def table_file(dictionary: Dictionary) -> SiteFile:
     with zipfile.ZipFile(packed, "w") as archive:
         member = zipfile.ZipInfo(CSV)  # with a fixed date, so that the same table gives the same bytes
         member.external_attr = 0o644 << 16
-        archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel=1)
+        archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return SiteFile(ZIP, packed.getvalue())

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from catalog.dictionary.entries import Dictionary, Entries, Entry, Relationship
 from catalog.dictionary.wording import describe_relationship
-from catalog.portal.addresses import SiteFile, shard
+from catalog.portal.addresses import SiteFile, packed_shard
 from catalog.portal.pages.renderer import Renderer
 
 
@@ -64,8 +64,8 @@ def graph_files(dictionary: Dictionary, renderer: Renderer) -> Iterator[SiteFile
     traits, nodes = _nodes(entries)
     links = [_link(entry, each) for entry in entries.values() for each in entry.relationships]
     project = {"name": dictionary.project, "layers": dictionary.layers, "traits": traits, "nodes": nodes}
-    yield shard("graph/project", project)
-    yield shard("graph/relationships", {"links": links, "keys": _key_columns(links, entries)})
+    yield packed_shard("graph/project", project)
+    yield packed_shard("graph/relationships", {"links": links, "keys": _key_columns(links, entries)})
     yield renderer.page("graph.html", "graph.html")
     yield renderer.page("erd.html", "erd.html")
 

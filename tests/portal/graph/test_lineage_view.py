@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.guarantees.folders import unpacked
 from tests.portal.graph.projects import MARKUP, Project, shop
 from tests.portal.graph.viewing import Viewer
 
@@ -203,6 +204,6 @@ def test_markup_in_names_stays_text(viewer):
 
 def test_what_is_not_published_is_not_in_the_graphs_data(make_site):
     site = make_site(shop(), selected=frozenset({ORDERS, "model.shop.stg_orders"}))
-    data = "".join(path.read_text() for path in (site.target / "site/data/graph").iterdir())
+    data = "".join(unpacked(path).decode() for path in (site.target / "site/data/graph").iterdir())
     assert "stg_orders" in data
     assert "customers" not in data
