@@ -2,7 +2,6 @@
 
 import threading
 from contextlib import suppress
-from functools import cached_property
 from itertools import takewhile
 
 from catalog.artifacts.nodes import Node
@@ -12,7 +11,6 @@ from catalog.engine.run.query_comments import label_queries
 from catalog.engine.runtime import Runtime
 from catalog.engine.scheduler import Threads
 from catalog.errors import CatalogError
-from catalog.graph.dag import Dag
 from catalog.warehouses.core.offline import NeedsWarehouse
 from catalog.warehouses.core.session import Unreachable
 
@@ -41,20 +39,9 @@ class Compiler:
         """Those under way that have no SQL yet, and so no columns."""
         return {node.unique_id for node in self.under_way} - self._done
 
-    @cached_property
-    def in_order(self) -> list[Node]:
-        """The selected nodes. Tables come first, each after its parents, so that tracing can follow."""
-        manifest, selected = self.runtime.manifest, self.runtime.selected
-        nodes = {id_: node for id_, node in (manifest.nodes | manifest.functions).items() if id_ in selected}
-        tables = Dag.of({id_: node for id_, node in nodes.items() if node.is_refable}).order()
-        return [*map(nodes.pop, tables), *nodes.values()]
-
-    def is_done(self, node: Node) -> bool:
-        """Whether it has all the SQL that it will get."""
-        return node.resource_type == "seed" or node.unique_id in self._done
-
     def compile_selected(self) -> None:
         runtime, session = self.runtime, self.runtime.warehouse.session
+        known = runtime.manifest.nodes | runtime.manifest.functions
 
         def compile_all(nodes: list[Node]) -> None:
             if not (session.is_offline or runtime.warehouse.in_process):
@@ -66,8 +53,8 @@ class Compiler:
                 finally:
                     session.end("rollback")
 
-        compile_all([node for node in self.in_order if node.is_ephemeral])
-        rest = [node for node in self.in_order if not node.is_ephemeral]
+        compile_all([node for id_, node in known.items() if id_ in runtime.selected and node.is_ephemeral])
+        rest = [node for id_, node in known.items() if id_ in runtime.selected and not node.is_ephemeral]
         # Templates wait on a remote warehouse; with one in this process, or none, threads would only contend.
         threads = (
             1 if runtime.warehouse.in_process or session.is_offline else runtime.workspace.target.threads
@@ -81,7 +68,7 @@ class Compiler:
     def compile(self, node: Node) -> None:
         """Once: a node may have been compiled early, to answer a question about its columns."""
         id_ = node.unique_id
-        if self.is_done(node):
+        if id_ in self._done or node.resource_type == "seed":
             return
         self._attempt(node)
         if id_ in self.errors and self.is_told.get(id_) and not self.runtime.warehouse.session.is_offline:

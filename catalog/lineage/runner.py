@@ -2,7 +2,6 @@
 
 import gc
 import sys
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -16,7 +15,6 @@ from catalog.parallel import Pool
 
 _JOBS_PER_PROCESS = 100  # fewer are done before another process has started
 _MIN_SAMPLE = 16  # a smaller round says little of how many jobs the cache lacks
-_FORESEEN_AT_ONCE = 12  # stopping waits for so many
 _TRACING = "catalog.lineage.model"
 _decode = msgspec.msgpack.Decoder(Outcome).decode
 
@@ -28,7 +26,6 @@ class Runner(ExitStack):
         self._expected = expected_jobs
         self._depth = 0
         self._pool: Pool | None = None
-        self.foreseen: dict[bytes, bytes] = {}  # outcomes by job, from a `Forerunner`
         # Held for as long as the runner is. Freeing them takes a twentieth of `check`, and exiting does it for nothing.
         self._given: list[list[Outcome]] = []
 
@@ -52,12 +49,10 @@ class Runner(ExitStack):
     def run(self, jobs: list[Job]) -> list[Outcome]:
         encoded = [msgspec.msgpack.encode(job) for job in jobs]
         found = {job: outcome for job in encoded if (outcome := self._cache.get(job))}
-        new = {job: self.foreseen.pop(job) for job in encoded if job in self.foreseen}
-        missing = [job for job in dict.fromkeys(encoded) if job not in found and job not in new]
-        new |= zip(missing, self._trace(missing, len(jobs)), strict=True)
-        for job, outcome in new.items():
+        missing = [job for job in dict.fromkeys(encoded) if job not in found]
+        for job, outcome in zip(missing, self._trace(missing, len(jobs)), strict=True):
             self._cache.put(job, outcome)
-        found |= new
+            found[job] = outcome
         outcomes = [_decode(found[job]) for job in encoded]
         self._given.append(outcomes)
         return outcomes
@@ -70,33 +65,9 @@ class Runner(ExitStack):
         if self._pool:
             return self._pool.map(_run, missing)
         with Pool(1) as pool:
-            if missing and len(missing) < _JOBS_PER_PROCESS and _TRACING not in sys.modules:
+            if 0 < len(missing) < _JOBS_PER_PROCESS and _TRACING not in sys.modules:
                 return pool.start(_run_all, missing)()  # a worker is done before sqlglot has loaded here
             return pool.map(_run, missing)
-
-
-class Stopped(Exception):
-    pass
-
-
-class Forerunner(Runner):
-    """Runs jobs on the pool's worker alone, for `runner` to find. Once `stopped` is set, it raises `Stopped`."""
-
-    def __init__(self, runner: Runner, pool: Pool) -> None:
-        super().__init__(None, 0)
-        self.foreseen, self._idle = runner.foreseen, pool
-        self.stopped = threading.Event()
-
-    def run(self, jobs: list[Job]) -> list[Outcome]:
-        outcomes: list[Outcome] = []
-        for start in range(0, len(jobs), _FORESEEN_AT_ONCE):
-            if self.stopped.is_set():
-                raise Stopped
-            encoded = list(map(msgspec.msgpack.encode, jobs[start : start + _FORESEEN_AT_ONCE]))
-            traced = self._idle.start(_run_all, encoded)()
-            self.foreseen.update(zip(encoded, traced, strict=True))
-            outcomes += map(_decode, traced)
-        return outcomes
 
 
 def _run_all(jobs: list[bytes]) -> list[bytes]:

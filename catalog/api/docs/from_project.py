@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from catalog.api.affected import invoke
 from catalog.api.docs.generation import make_portal
 from catalog.api.docs.options import DocsOptions
-from catalog.api.docs.tracing_ahead import tracing_ahead
 from catalog.api.history import recall
 from catalog.api.invocation import Invocation
 from catalog.api.knowledge import Knowledge
@@ -168,13 +167,12 @@ def _gather_connected(invocation: Invocation, selected: Collection[str], options
     with invocation.runtime(selected, "read") as runtime, Threads(1, warehouse.session.cancel) as meanwhile:
         surveying, compiler = meanwhile.submit(survey), Compiler(runtime, both_forms=True)
         warehouse.known = knowledge = Knowledge(compiler, surveying.result)
-        with tracing_ahead(compiler, surveying.result, knowledge.runner):
-            if options.compile:
-                compiler.compile_selected()
-            meanwhile.submit(warehouse.session.close)  # a large DuckDB file is slow to close, too
-            invocation.write("manifest.json", invocation.manifest)
-            catalog, facts = surveying.result()
-            _write(invocation, catalog, facts)
+        if options.compile:
+            compiler.compile_selected()
+        meanwhile.submit(warehouse.session.close)  # a large DuckDB file is slow to close, too
+        invocation.write("manifest.json", invocation.manifest)
+        catalog, facts = surveying.result()
+        _write(invocation, catalog, facts)
     return _Gathered(
         catalog, facts, {id_: str(each) for id_, each in compiler.errors.items()}, knowledge.runner
     )
