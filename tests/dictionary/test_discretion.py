@@ -68,7 +68,24 @@ def test_a_failed_builds_message(message, published):
         ("'abfss://lake@account.example/a'", "'abfss://lake@account.example/a'"),
     ],
 )
-def test_code(written, published):
+def test_code(written, published, tmp_path):
     node = Node(name="a", resource_type="model", unique_id="a", compiled_code=written)
-    artifacts = discreet(Artifacts(manifest=Manifest(nodes={"a": node})), project=Path("/srv/shop"))
-    assert (artifacts.manifest.nodes["a"].compiled_code, node.compiled_code) == (published, written)
+    for _ in ("searched", "cached"):
+        given = Artifacts(manifest=Manifest(nodes={"a": node}))
+        artifacts = discreet(given, project=Path("/srv/shop"), cache_dir=tmp_path)
+        assert (artifacts.manifest.nodes["a"].compiled_code, node.compiled_code) == (published, written)
+
+
+def test_code_that_was_harmless_is_searched_again_for_a_new_secret_or_folder(tmp_path):
+    def published(code="'hunter-22222' as a, '/srv/shop/a.csv' as b", **known):
+        node = Node(name="a", resource_type="model", unique_id="a", compiled_code=code)
+        artifacts = discreet(Artifacts(manifest=Manifest(nodes={"a": node})), cache_dir=tmp_path, **known)
+        return artifacts.manifest.nodes["a"].compiled_code
+
+    for known, expected in [
+        ({"secrets": ["hunter-22222"]}, "'REDACTED' as a, '/srv/shop/a.csv' as b"),
+        ({"project": Path("/srv/shop")}, "'hunter-22222' as a, './a.csv' as b"),
+        ({"code": "password = 'hunter-22222'"}, "password = 'REDACTED'"),
+    ]:
+        assert published() == "'hunter-22222' as a, '/srv/shop/a.csv' as b"
+        assert published(**known) == published(**known) == expected

@@ -48,7 +48,7 @@ def make_portal(
     started_at, cache = time.time(), options.target_path / "cache"
     with locked(cache / "portal.lock"):
         others = filter(is_project, project_folders(options.projects, artifacts.manifest).values())
-        artifacts = discreet(artifacts, options.secrets, options.project_dir, others)
+        artifacts = discreet(artifacts, options.secrets, options.project_dir, others, cache)
         artifacts, lineage, dictionary = _make_portal(
             artifacts, options, report, runner or runner_for(artifacts.manifest, cache)
         )

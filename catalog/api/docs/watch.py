@@ -1,6 +1,7 @@
 """Generating the portal again whenever a file is saved."""
 
 import gc
+import math
 import re
 import threading
 import time
@@ -19,6 +20,8 @@ from catalog.events import Event, Report, ignore
 from catalog.portal.server.live import Live
 from catalog.project.settings import find_project
 from catalog.warehouses.core.session import InUse
+
+_RELOAD_SECONDS = 1  # for open pages, which a collection of garbage would hold up
 
 
 class Watch:
@@ -52,6 +55,7 @@ class Watch:
             report(_as_event(problem))
 
         def watch() -> None:
+            collect_at = math.inf
             try:
                 for is_changed in (
                     self._artifact_changes(stop)
@@ -61,7 +65,10 @@ class Watch:
                     started.set()
                     if is_changed or self._is_locked_out:  # no save follows the release of a lock
                         self._again(live, report)
+                        collect_at = time.monotonic() + _RELOAD_SECONDS
+                    elif time.monotonic() > collect_at:
                         gc.collect()  # now, while nobody waits, and not during the next save
+                        collect_at = math.inf
             except OSError as error:
                 report(Event(f"Saves in {self._folder} can't be watched: {error}", "error"))
             finally:

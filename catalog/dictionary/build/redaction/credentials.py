@@ -5,8 +5,6 @@ from typing import Any
 
 import msgspec
 
-from catalog.artifacts.manifest import GRAPH_SECTIONS, Manifest
-from catalog.artifacts.writer import encode
 from catalog.masking.redaction import (
     CREDENTIAL_NAME,
     LABEL,
@@ -46,25 +44,8 @@ _AS_A_DEFAULT = re.compile(
     rf"""var\(\s*['"](?P<name>[\w.-]+)['"]\s*,\s*(?:default\s*=\s*)?{_LITERAL}""",
 )
 _FLAG = re.compile(r"\b(?:is|has|no|needs|contains)_\w*$", re.IGNORECASE)  # as in `has_password = 'Y'`
-_SECTIONS = (*GRAPH_SECTIONS, "macros", "groups", "docs")
 _PROSE = ("description", "source_description", "block_contents")
 _SETTINGS = ("meta", "source_meta", "config", "unrendered_config", "kwargs", "external", "overrides")
-
-
-def without_credentials(manifest: Manifest) -> tuple[Manifest, list[bytes]]:
-    """Also gives the JSON of each of its parts, so that a later search needn't encode it again."""
-    parts, encoded = msgspec.structs.asdict(manifest), []
-    for name, part in parts.items():
-        if name not in _SECTIONS:
-            encoded.append(encode(part))
-            continue
-        section = parts[name] = dict(part)
-        for id_, resource in part.items():
-            if _may_hold_one(content := encode(resource)):
-                section[id_] = _cleaned_resource(resource)
-                content = encode(section[id_])
-            encoded.append(content)
-    return Manifest(**parts), encoded
 
 
 def _may_hold_one(encoded: bytes) -> bool:
@@ -72,11 +53,9 @@ def _may_hold_one(encoded: bytes) -> bool:
     return any(hint in text for hint in _HINTS) or bool(_KEY.search(text))
 
 
-def cleaned_resource(resource: Any) -> Any:
-    return _cleaned_resource(resource) if _may_hold_one(encode(resource)) else resource
-
-
-def _cleaned_resource(resource: Any) -> Any:
+def cleaned_resource(resource: Any, as_json: bytes) -> Any:
+    if not _may_hold_one(as_json):
+        return resource
     found: set[str] = set()
     cleaned = _cleaned(resource, found)
     # A template may have copied one from under its key, as with `{% set password = '...' %}`.
