@@ -71,7 +71,7 @@ def shard(name: str, data: object) -> SiteFile:
 
 def packed_shard(name: str, data: object) -> SiteFile:
     """A shard of a fifth the size, as deflated JSON in base64. A static host can't be relied on to compress it."""
-    return shard(name, b64encode(zlib.compress(_encode(data))).decode())
+    return shard(name, b64encode(zlib.compress(_encode(data), level=5)).decode())
 
 
 _encode = msgspec.json.Encoder(enc_hook=str).encode

@@ -22,7 +22,6 @@ from markdown.inlinepatterns import (
 from markdown.util import AtomicString, code_escape
 from pymdownx.betterem import BetterEmExtension
 from pymdownx.tasklist import TasklistExtension
-from pymdownx.tilde import DeleteSubExtension
 
 from catalog.portal.gfm.blocks import Blocks
 
@@ -32,15 +31,14 @@ _SINGLE_TILDES = r"(?<![~\w])(~)(?=[^\s~])([^~]+)(?<=\S)~(?![~\w])"
 _BARE_ADDRESS = r"""(https?://[^\s<\x02]*[^\s<\x02?!.,:;'")*_~])"""
 
 
-def github_markdown() -> Markdown:
-    return Markdown(
-        extensions=[
-            _GitHubFlavor(),
-            BetterEmExtension(),
-            DeleteSubExtension(subscript=False),
-            TasklistExtension(),
-        ]
-    )
+def github_markdown(has_double_tildes: bool) -> Markdown:
+    """Few projects strike text out, and that extension is a third of the time that it takes to start."""
+    extensions = [_GitHubFlavor(), BetterEmExtension(), TasklistExtension()]
+    if has_double_tildes:
+        from pymdownx.tilde import DeleteSubExtension
+
+        extensions.append(DeleteSubExtension(subscript=False))
+    return Markdown(extensions=extensions)
 
 
 class _GitHubFlavor(Extension):

@@ -4,7 +4,7 @@ import html
 import re
 import textwrap
 from collections.abc import Container
-from functools import cache, cached_property
+from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -51,6 +51,7 @@ class Prose:
     def __init__(self, published: Container[str], assets: Assets) -> None:
         self._published = published
         self._assets = assets
+        self._parser = cache(_parser)
         self.render = cache(self._render)
 
     def _render(self, text: str, root: str = "../") -> str:
@@ -62,9 +63,9 @@ class Prose:
 
     def render_in_full(self, text: str, root: str) -> str:
         try:
-            converted = self._markdown.reset().convert(textwrap.dedent(text))
+            converted = self._parser("~~" in text).reset().convert(textwrap.dedent(text))
         except RecursionError:
-            del self._markdown
+            self._parser.cache_clear()
             return f"<pre>{html.escape(text)}</pre>"
         linked = _BARE_ADDRESS.sub(_autolink, _TAG.sub(_tag, converted))
         return nh3.clean(
@@ -83,12 +84,6 @@ class Prose:
             link_rel=None,
         )
 
-    @cached_property
-    def _markdown(self) -> "Markdown":
-        from catalog.portal.gfm import github_markdown  # slow to import
-
-        return github_markdown()
-
     def _link(self, tag: str, target: str, root: str) -> str | None:
         """A relative link that leads nowhere in the site is dropped."""
         if old := _OLD_LINK.match(target):
@@ -99,6 +94,12 @@ class Prose:
             return target
         path = self._assets.publish(target)
         return path and root + path
+
+
+def _parser(has_double_tildes: bool) -> "Markdown":
+    from catalog.portal.gfm import github_markdown  # slow to import
+
+    return github_markdown(has_double_tildes)
 
 
 def _autolink(match: re.Match[str]) -> str:
