@@ -80,7 +80,7 @@ window.Catalog = (() => {
     once(shards, name, async () => {
       await host.run(`data/${name}.js`);
       const data = provided.get(name);
-      return typeof data === "string" ? unpack(data) : data;
+      return data.$deflated ? unpack(data.$deflated) : data;
     });
 
   /** Runs scripts under static/, each once and in order. They download together, and each waits for the one before. */

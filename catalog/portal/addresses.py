@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from base64 import b64encode
+from base64 import b64decode
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
@@ -11,6 +11,7 @@ import msgspec
 
 _UNSAFE = re.compile(r"[^A-Za-z0-9_.-]+")
 _DIAGRAM = b'<code class="language-mermaid"'
+_PACKED = b'{"$deflated":"'
 _LONGEST_NAME = 200  # file systems allow 255 bytes
 
 
@@ -71,7 +72,15 @@ def shard(name: str, data: object) -> SiteFile:
 
 def packed_shard(name: str, data: object) -> SiteFile:
     """A shard of a fifth the size, as deflated JSON in base64. A static host can't be relied on to compress it."""
-    return shard(name, b64encode(zlib.compress(_encode(data), level=5)).decode())
+    return shard(name, {"$deflated": zlib.compress(_encode(data), level=5)})
+
+
+def json_of(content: bytes) -> memoryview:
+    """The data in a shard, packed or not, whose name has no comma."""
+    start = content.index(b",") + 1
+    if content.startswith(_PACKED, start):
+        return memoryview(zlib.decompress(b64decode(content[start + len(_PACKED) : -len('"})')])))
+    return memoryview(content)[start:-1]
 
 
 _encode = msgspec.json.Encoder(enc_hook=str).encode

@@ -4,9 +4,8 @@ import re
 import zlib
 from base64 import b64decode
 
-PACKED = re.compile(
-    rb'(?<=",)\\?"(e[AFJN][\w+/]+=*)\\?"(?=\))'
-)  # in its own file, or quoted in the single file
+# In its own file, or quoted in the single file.
+PACKED = re.compile(rb'\{\\?"\$deflated\\?":\\?"([\w+/=]+)\\?"\}')
 
 
 def unpacked(path):
