@@ -1,7 +1,7 @@
 // What every page does: the theme, dialogs, opening search, filtering a table, anchors, diagrams, and dbt's own links.
 "use strict";
 (() => {
-  const SEARCH_SCRIPTS = ["query", "terms", "typos", "index", "readings", "ranking", "tables", "results", "dialog"];
+  const SEARCH_SCRIPTS = "query terms typos scores index readings ranking tables results dialog".split(" ");
 
   function toggleTheme() {
     const { dataset } = document.documentElement;

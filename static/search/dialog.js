@@ -43,7 +43,7 @@
       : marked(hit.label || hit.name, highlights);
     const others =
       hit.others?.length > 0 &&
-      element("small", { class: "others" }, `Also in ${hit.others.length.toLocaleString("en")} more`);
+      element("small", { class: "others" }, `Also in ${Catalog.number(hit.others.length)} more`);
     return element(
       "a",
       { role: "option", tabindex: -1, href: Catalog.nodeUrl(hit.id, hit.column), "data-stage": hit.stage },

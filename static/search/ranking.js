@@ -1,11 +1,9 @@
 // Which documents a query matches, and how well. It follows catalog/dictionary/search/ranking.py, method by method.
-//
-// Scores are an array by document, in which NaN means no match. Adding two arrays is then their intersection.
 "use strict";
 Catalog.search.Matcher = (() => {
   const { query, typos } = Catalog.search;
   const { runs, words, nameWords, glob } = Catalog.search.terms;
-  const { Reader, scoresOf, alike, filled } = Catalog.search.readings;
+  const { Reader, scoresOf, alike } = Catalog.search.readings;
 
   const isPlain = (part) => part.kind === "word" && part.field === "anywhere";
   const plainText = (parts) =>
@@ -13,13 +11,6 @@ Catalog.search.Matcher = (() => {
       .filter(isPlain)
       .map((part) => part.text)
       .join(" ");
-  const matches = (scores, number) => scores[number] >= 0;
-
-  function numbersIn(scores) {
-    const numbers = [];
-    for (let number = 0; number < scores.length; number++) if (matches(scores, number)) numbers.push(number);
-    return numbers;
-  }
 
   /** Whether one of the texts has these words in order, each at most `slop` positions after the one before. */
   const hasPhrase = ([name, ...prose], phrase, slop) =>
@@ -52,6 +43,7 @@ Catalog.search.Matcher = (() => {
     async matchQuery(parsed) {
       const [text, others] = [plainText(parsed.parts), parsed.parts.filter((part) => !isPlain(part))];
       if (!words(text).length) return this.allOf(others);
+      for (const part of others) this.preload(part);
       const scores = await this.plain(text, parsed.isSentence, Matcher.isLoose(parsed));
       this.requiredWords = [...this.words];
       if (!others.length) return scores;
@@ -59,43 +51,49 @@ Catalog.search.Matcher = (() => {
       return this.common([scores, this.allowed]);
     }
 
+    /** Requests a filter's documents together with the words', and not after them. */
+    preload(part) {
+      if (part.type !== "term") for (const each of part.parts ?? [part.part]) this.preload(each);
+      else if (query.isFilter(part))
+        for (const value of this.facetValues(part)) this.index.loadFacet(part.field, value);
+    }
+
     async match(part) {
       if (part.type === "term") return isPlain(part) ? this.plain(part.text) : this.term(part);
-      if (part.type === "boost") return (await this.match(part.part)).map((score) => score * part.factor);
+      if (part.type === "boost") return (await this.match(part.part)).map((_, score) => score * part.factor);
       if (part.type !== "or") return this.allOf(part.parts ?? [part]);
-      const scores = this.filled(NaN);
-      for (const each of part.parts) {
-        const found = await this.match(each);
-        for (const number of numbersIn(found)) scores[number] = found[number] + (scores[number] || 0);
-      }
+      const scores = this.index.noScores();
+      for (const each of part.parts) (await this.match(each)).each((number, score) => scores.add(number, score));
       return scores;
     }
 
     async allOf(parts) {
       const text = plainText(parts);
       const found = words(text).length ? [await this.plain(text)] : [];
-      let wanted;
+      let unwanted;
       for (const part of parts) {
         if (part.type === "not") {
-          wanted ??= this.filled(0);
-          for (const number of await this.unwanted(part.part)) wanted[number] = NaN;
+          unwanted ??= this.index.noScores();
+          unwanted.raise(await this.unwanted(part.part), 0);
         } else if (!isPlain(part)) {
           found.push(await this.match(part));
           if (query.isFilter(part)) this.filters.push({ part, passing: found.at(-1) });
         }
       }
-      if (!wanted) return this.common(found);
-      this.filters.push({ passing: wanted });
-      return this.common([...found, wanted]);
+      if (!unwanted) return this.common(found);
+      const isWanted = (number) => !unwanted.has(number);
+      this.filters.push({ passing: { has: isWanted } });
+      if (!found.length) found.push(this.index.noScores().raise(Array.from(this.index.boosts.keys()), 0));
+      return this.common(found).filter(isWanted);
     }
 
     async unwanted(part) {
       const aside = new Matcher(this.index);
       const found = await (part.type === "term" ? aside.term(part) : aside.match(part));
-      if (!["layer", "tag", "owner", "project"].includes(part.field)) return numbersIn(found);
-      const { places, tags } = await this.index.tables();
-      const inEveryTable = (number) => places(number).every((place) => matches(found, place));
-      return numbersIn(found).filter((number) => inEveryTable(number) || this.isOwnTag(part, tags[number] ?? []));
+      if (!["layer", "tag", "owner", "project"].includes(part.field)) return found.numbers;
+      const { someTable, tags } = await this.index.tables();
+      const isLeft = (table) => !found.has(table);
+      return found.numbers.filter((number) => !someTable(number, isLeft) || this.isOwnTag(part, tags[number] ?? []));
     }
 
     isOwnTag(part, tags) {
@@ -103,27 +101,40 @@ Catalog.search.Matcher = (() => {
     }
 
     async plain(text, isSentence = false, isLenient = false) {
-      const { stopWords, fillers, weights } = this.index;
+      const { stopWords, fillers } = this.index;
       const meant = await new Reader(this.index, isSentence).read(text);
       const distinct = new Map(meant.filter((word) => !stopWords.has(word.text)).map((word) => [word.text, word]));
       const uncommon = distinct.size ? [...distinct.values()] : meant;
-      let minor = uncommon.filter((word) => isSentence && (fillers.has(word.text) || /^\p{Nd}+$/u.test(word.text)));
-      if (!uncommon.some((word) => word.isFound && !minor.includes(word)))
-        minor = minor.filter((word) => !word.isFound);
+      const isNumber = (word) => /^[0-9]+$/.test(word.text);
+      let minor = uncommon.filter((word) => isSentence && (fillers.has(word.text) || isNumber(word)));
+      if (!uncommon.some((word) => word.scores.size && !minor.includes(word)))
+        minor = minor.filter((word) => !word.scores.size);
       const needed = uncommon.filter((word) => !minor.includes(word));
       this.words.push(...needed);
       this.minorWords.push(...minor);
       for (const word of uncommon) for (const term of word.terms) this.highlights.add(term);
       for (const word of meant) if (word.text !== word.typed) this.corrections.set(word.typed, word.text);
 
-      const required = needed.filter((word) => word.isFound || !isLenient).map((word) => word.scores);
+      const required = needed.filter((word) => word.scores.size || !isLenient).map((word) => word.scores);
       const optional = [...meant.filter((word) => stopWords.has(word.text) && !needed.includes(word)), ...minor];
-      const extras = optional.filter((word) => word.isFound).map((word) => word.scores);
+      const extras = optional.map((word) => word.scores);
       if (meant.length > 1) extras.unshift(await this.wholeNames(meant.map((word) => word.text)));
-      const [scores, every] = [this.common(required), [...required, ...extras]];
-      for (const number of numbersIn(scores)) {
-        for (const extra of extras) scores[number] += extra[number] || 0;
-        if (!every.some((each) => each[number] > weights.table)) scores[number] = NaN;
+      const scores = isSentence || required.length < 2 ? this.common(required) : await this.withTables(required);
+      for (const extra of extras) extra.each((number, score) => scores.has(number) && scores.add(number, score));
+      return scores;
+    }
+
+    /** As `common`, but a column that has one of the words may take the others from its tables. */
+    async withTables(found) {
+      const { someTable } = await this.index.tables();
+      const { description, table } = this.index.weights;
+      let scores = this.index.noScores();
+      for (const each of found) scores.raise(each.numbers, 0);
+      for (const each of found) {
+        const isNamed = (place) => each.get(place) > description;
+        scores = scores.map(
+          (number, score) => score + (each.get(number) || (someTable(number, isNamed) ? table : NaN)),
+        );
       }
       return scores;
     }
@@ -141,7 +152,7 @@ Catalog.search.Matcher = (() => {
           names.includes(weight) && documents.some((number) => number < nodes);
         if (postings.some(namesATable)) columns.push(meant.slice(at).join(""));
       }
-      return (await this.exactly(columns, names, 2)).fill(NaN, 0, nodes);
+      return (await this.exactly(columns, names, 2)).filter((number) => number >= nodes);
     }
 
     async term(part) {
@@ -160,31 +171,27 @@ Catalog.search.Matcher = (() => {
       const scores = this.common(await Promise.all(needed));
       if (phrase.length < 2) return scores;
       const whole = await this.exactly([phrase.join("")], weights);
-      const numbers = numbersIn(scores);
-      const texts = await this.index.texts(numbers);
-      for (const [at, number] of numbers.entries()) {
-        if (hasPhrase(texts[at], phrase, Math.max(part.distance, 1))) scores[number] += whole[number] || 0;
-        else scores[number] = NaN;
-      }
-      return scores;
+      const texts = await this.index.texts(scores.numbers);
+      const kept = new Set(scores.numbers.filter((_, at) => hasPhrase(texts[at], phrase, Math.max(part.distance, 1))));
+      return scores.map((number, score) => (kept.has(number) ? score + whole.get(number) : NaN));
     }
 
-    async facet({ kind, field, text }) {
+    facetValues({ kind, field, text }) {
       const wanted = text.toLowerCase();
       const fits = kind === "wildcard" ? glob(wanted) : (value) => value === wanted;
-      const values = this.index.filters[field].filter(
-        (value) => fits(value) || (field === "owner" && words(value).some(fits)),
-      );
-      const scores = this.filled(NaN);
-      for (const documents of await Promise.all(values.map((value) => this.index.withFacet(field, value)))) {
-        for (const number of documents) scores[number] = 0;
-      }
+      return this.index.filters[field].filter((value) => fits(value) || (field === "owner" && words(value).some(fits)));
+    }
+
+    async facet(part) {
+      const scores = this.index.noScores();
+      const loading = this.facetValues(part).map((value) => this.index.withFacet(part.field, value));
+      for (const documents of await Promise.all(loading)) scores.raise(documents, 0);
       return scores;
     }
 
     async wildcard(text, weights) {
       const pattern = text.replace(/[^*?]+/g, (letters) => runs(letters).join(""));
-      if (!words(pattern).length) return this.filled(NaN);
+      if (!words(pattern).length) return this.index.noScores();
       const [start] = pattern.split(/[*?]/);
       await this.index.loadTermsFrom(start);
       const found = this.index.termsFrom(start).filter(glob(pattern));
@@ -198,15 +205,13 @@ Catalog.search.Matcher = (() => {
 
     /** The documents in all of them, with their scores summed. */
     common(found) {
-      const scores = this.filled(found.length ? 0 : NaN);
-      for (const other of found) {
-        for (let number = 0; number < scores.length; number++) scores[number] += other[number];
-      }
-      return scores;
-    }
-
-    filled(score) {
-      return filled(this.index, score);
+      if (!found.length) return this.index.noScores();
+      const fewest = found.reduce((a, b) => (b.size < a.size ? b : a));
+      return fewest.map((number) => {
+        let total = 0;
+        for (let at = 0; at < found.length; at++) total += found[at].has(number) ? found[at].get(number) : NaN;
+        return total;
+      });
     }
   };
 })();

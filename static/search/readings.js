@@ -1,6 +1,6 @@
 // What typed words may mean. It follows catalog/dictionary/search/readings.py, function by function.
 //
-// Scores are an array by document, in which NaN means no match. Readings map a term to how much it counts.
+// Readings map a term to how much it counts.
 "use strict";
 Catalog.search.readings = (() => {
   const { typos } = Catalog.search;
@@ -11,25 +11,22 @@ Catalog.search.readings = (() => {
   const CONTRACTION = /(?<=[a-z])(?:n['\u2019]t|['\u2019](?:s|re|ve|ll|d|m))(?![a-z])/g;
 
   const alike = (terms, factor = 1) => new Map(terms.map((term) => [term, factor]));
-  const filled = (index, score) => new Float64Array(index.boosts.length).fill(score);
 
   /** Each document's best score, in the given weights or else in all. */
   async function scoresOf(index, readings, weights) {
-    const scores = filled(index, NaN);
     await index.loadTerms([...readings.keys()]);
+    const scores = index.noScores();
     raise(index, scores, readings, weights);
     return scores;
   }
 
   /** Raises the scores to those of these readings, whose shards are loaded. Returns whether any matched. */
-  function raise(index, scores, readings, weights) {
+  function raise(index, scores, readings, weights, share = 1) {
     let isFound = false;
     for (const [term, factor] of readings) {
       for (const [weight, documents] of index.postings(term)) {
         if (weights && !weights.includes(weight)) continue;
-        const score = weight * factor;
-        for (let at = 0; at < documents.length; at++)
-          if (!(scores[documents[at]] >= score)) scores[documents[at]] = score;
+        scores.raise(documents, weight * factor * share);
         isFound = true;
       }
     }
@@ -39,15 +36,17 @@ Catalog.search.readings = (() => {
   class Reader {
     constructor(index, isSentence) {
       Object.assign(this, { index, isSentence, weights: isSentence ? index.sentenceWeights : undefined });
-      this.none = filled(index, NaN); // shared by the words that match nothing
+      this.none = index.noScores(); // shared by the words that match nothing
     }
 
-    /** A {typed, text, scores, terms, isFound} for each word. */
+    /** A {typed, text, scores, terms} for each word. */
     async read(text) {
       const { index } = this;
       const whole = runs(text.replace(CONTRACTION, ""));
       const wanted = whole.filter((run) => !this.isSentence || !index.stopWords.has(run));
-      await index.loadTerms(wanted.flatMap((run) => (isCjk(run) ? [...pairs(run), run.at(-1)] : run)));
+      // Their synonyms come now too, which usually leaves nothing for the next round of requests.
+      const termsOf = (run) => (isCjk(run) ? [...pairs(run), run.at(-1)] : [run, ...this.synonyms(run).flat()]);
+      await index.loadTerms(wanted.flatMap(termsOf));
       const typed = (await Promise.all(whole.map((run) => this.pieces(run)))).flat().slice(0, index.mostWords);
       const found = typed.map((word) => this.word(word));
       const spans = found.flatMap((_, start) =>
@@ -57,7 +56,8 @@ Catalog.search.readings = (() => {
       const phraseOf = (span) => span.map((word) => word.typed).join("");
       await index.loadTerms(phrases.map(phraseOf).flatMap((phrase) => [phrase, ...this.synonyms(phrase).flat()]));
       for (const span of phrases) this.addPhrase(span, phraseOf(span));
-      await Promise.all(found.filter((word) => !word.isFound && !this.isCommon(word.typed)).map((w) => this.guess(w)));
+      const unknown = found.filter((word) => !word.scores.size && !this.isCommon(word.typed));
+      await Promise.all(unknown.map((word) => this.guess(word)));
       return found;
     }
 
@@ -75,7 +75,7 @@ Catalog.search.readings = (() => {
         if (!index.stemsNear(run).has(halves[0])) continue;
         await index.loadTerms(halves);
         const [first, second] = await Promise.all(halves.map((half) => scoresOf(index, this.forms(half))));
-        if (first.some((score, number) => Math.min(score, second[number]) > index.weights.table)) return halves;
+        if (first.numbers.some((number) => second.has(number))) return halves;
       }
       return [run];
     }
@@ -95,7 +95,7 @@ Catalog.search.readings = (() => {
     }
 
     word(typed) {
-      const word = { typed, text: typed, scores: this.none, terms: [], isFound: false };
+      const word = { typed, text: typed, scores: this.none, terms: [] };
       const isStopWord = this.index.stopWords.has(typed);
       if (this.isSentence && isStopWord) return word;
       const readings = isStopWord ? new Map() : this.forms(typed);
@@ -148,23 +148,25 @@ Catalog.search.readings = (() => {
       for (const synonym of this.synonyms(phrase)) {
         const uncommon = synonym.filter((word) => !index.stopWords.has(word));
         const readings = (uncommon.length ? uncommon : synonym).map((word) => this.forms(word));
-        if (readings.some((each) => !each.size)) continue;
-        const [first, ...rest] = readings.map((each) => {
-          const scores = filled(index, NaN);
-          raise(index, scores, each, index.sentenceWeights);
-          return scores;
-        });
-        const scored = [];
-        for (let number = 0; number < first.length; number++) {
-          if (!(first[number] >= 0)) continue;
-          const score = rest.reduce((least, other) => Math.min(least, other[number]), first[number]) * SYNONYM;
-          if (score >= 0) scored.push([number, score]);
-        }
-        for (const word of scored.length ? span : []) {
-          if (!word.isFound) Object.assign(word, { scores: filled(index, NaN), isFound: true });
-          word.terms.push(...readings.flatMap((each) => [...each.keys()]));
-          for (const [number, score] of scored) if (!(word.scores[number] >= score)) word.scores[number] = score;
-        }
+        if (readings.length === 1) this.add(span, readings[0], index.sentenceWeights, SYNONYM);
+        else this.addTogether(span, readings);
+      }
+    }
+
+    /** Credits the words with the documents that have all of these readings, each by its weakest. */
+    addTogether(span, readings) {
+      const { index } = this;
+      const [first, ...rest] = readings.map((each) => {
+        const scores = index.noScores();
+        raise(index, scores, each, index.sentenceWeights);
+        return scores;
+      });
+      const weakest = (number, score) => rest.reduce((least, other) => Math.min(least, other.get(number)), score);
+      const scores = first.map((number, score) => weakest(number, score) * SYNONYM || NaN);
+      for (const word of scores.size ? span : []) {
+        if (!word.scores.size) word.scores = index.noScores();
+        word.terms.push(...readings.flatMap((each) => [...each.keys()]));
+        scores.each((number, score) => word.scores.set(number, Math.max(score, word.scores.get(number))));
       }
     }
 
@@ -174,22 +176,22 @@ Catalog.search.readings = (() => {
         const longer = word.typed.length > 3 ? index.termsFrom(word.typed) : [];
         this.add([word], alike([...longer, word.typed], CORRECTED));
       }
-      const near = word.isFound ? [] : typos.corrections(index.vocabulary, word.typed, this.isSentence);
+      const near = word.scores.size ? [] : typos.corrections(index.vocabulary, word.typed, this.isSentence);
       if (!near.length) return;
       word.text = near[0];
       await index.loadTerms(near);
       this.add([word], alike(near, CORRECTED), this.weights);
     }
 
-    add(span, readings, weights) {
+    add(span, readings, weights, share = 1) {
       if (![...readings.keys()].some((term) => this.index.has(term))) return;
       for (const word of span) {
-        const scores = word.isFound ? word.scores : filled(this.index, NaN);
-        if (!raise(this.index, scores, readings, weights)) return;
-        Object.assign(word, { scores, isFound: true, terms: [...word.terms, ...readings.keys()] });
+        const scores = word.scores.size ? word.scores : this.index.noScores();
+        if (!raise(this.index, scores, readings, weights, share)) return;
+        Object.assign(word, { scores, terms: [...word.terms, ...readings.keys()] });
       }
     }
   }
 
-  return { Reader, scoresOf, alike, filled };
+  return { Reader, scoresOf, alike };
 })();

@@ -7,21 +7,7 @@ Catalog.search.TableRanking = (() => {
   const OF_TABLE = { inName: 1, wholeName: 1, inText: 0.6 };
   const OF_COLUMN = { inName: 0.7, wholeName: 0.8, inText: 0.35 };
 
-  /** The numbers with the highest scores, best first. */
-  function bestOf(scores, count) {
-    const best = [];
-    for (let number = 0; count && number < scores.length; number++) {
-      if (!(scores[number] >= 0)) continue;
-      const score = Math.floor(scores[number] * 1e6 + 0.5);
-      if (best.length === count && score <= best[count - 1].score) continue;
-      best.splice(best.findLastIndex((each) => each.score >= score) + 1, 0, { score, number });
-      best.length = Math.min(best.length, count);
-    }
-    return best.map((each) => each.number);
-  }
-
   return class TableRanking {
-    static bestOf = bestOf;
     relatedTo = new Map();
 
     constructor(index, tables, words, minor) {
@@ -29,9 +15,7 @@ Catalog.search.TableRanking = (() => {
       const every = [...words, ...minor];
       const named = new Uint8Array(index.boosts.length);
       const { tag } = index.weights;
-      for (const { scores } of every.filter((word) => word.isFound)) {
-        for (let number = 0; number < scores.length; number++) if (scores[number] > tag) named[number]++;
-      }
+      for (const { scores } of every) scores.each((number, score) => score > tag && named[number]++);
       this.named = named;
       this.found = every.map((word, at) => this.find(word, at < words.length ? 1 : MINOR));
     }
@@ -40,25 +24,28 @@ Catalog.search.TableRanking = (() => {
       return this.words.filter((_, at) => !this.found[at].points[table]);
     }
 
+    hasAll(table) {
+      return this.words.every((word, at) => !word.scores.size || this.found[at].points[table]);
+    }
+
     columns(table) {
       return this.words.map((_, at) => this.found[at].columns[table]).filter(Boolean);
     }
 
     scores() {
       const { nodes, boosts } = this.index;
-      const scores = new Float64Array(nodes).fill(NaN);
+      const scores = new Catalog.search.Scores(nodes);
       for (const { points } of this.found) {
-        for (let table = 0; table < nodes; table++)
-          if (points[table]) scores[table] = (scores[table] || 0) + points[table];
+        for (let table = 0; table < nodes; table++) if (points[table]) scores.add(table, points[table]);
       }
-      for (const table of bestOf(scores, CANDIDATES)) scores[table] = this.withNeighbours(table);
-      for (let table = 0; table < nodes; table++) scores[table] *= (100 + boosts[table]) / 200;
+      for (const table of scores.best(CANDIDATES)) scores.set(table, this.withNeighbours(table));
+      scores.update((table, score) => score * ((100 + boosts[table]) / 200));
       this.pull(scores);
       return scores;
     }
 
     withNeighbours(table) {
-      const [near, far] = [this.tables.joins[table], this.tables.related(table)];
+      const [near, far] = [this.tables.joins.at(table), this.tables.related(table)];
       let total = 0;
       for (const { points } of this.found) {
         const most = (others) => others.reduce((best, other) => Math.max(best, points[other]), 0);
@@ -68,38 +55,42 @@ Catalog.search.TableRanking = (() => {
     }
 
     pull(scores) {
-      const leaders = bestOf(scores, LEADERS);
+      const leaders = scores.best(LEADERS);
       const pulls = new Map();
       for (const leader of leaders) {
-        const share = scores[leader] / scores[leaders[0]];
+        const share = scores.get(leader) / scores.get(leaders[0]);
         const pullUp = (neighbours, strength) => {
-          const pull = (strength * scores[leader] * share * share) / (1 + neighbours.length / CROWD);
+          const pull = (strength * scores.get(leader) * share * share) / (1 + neighbours.length / CROWD);
           for (const table of neighbours) {
             pulls.set(table, (pulls.get(table) ?? 0) + pull);
-            if (!scores[table] && !this.relatedTo.has(table)) this.relatedTo.set(table, leader);
+            if (!scores.has(table) && !this.relatedTo.has(table)) this.relatedTo.set(table, leader);
           }
         };
-        pullUp(this.tables.joins[leader], NEAR_PULL);
+        pullUp(this.tables.joins.at(leader), NEAR_PULL);
         pullUp(this.tables.related(leader), FAR_PULL);
       }
-      const ceiling = Math.min(...leaders.slice(0, UNMOVED).map((leader) => scores[leader]));
+      const ceiling = Math.min(...leaders.slice(0, UNMOVED).map((leader) => scores.get(leader)));
       for (const [table, pull] of pulls) {
-        const score = scores[table] || 0;
-        scores[table] = score + (Math.max(ceiling - score, 0) * pull) / (ceiling + pull);
+        const score = scores.get(table);
+        scores.set(table, score + (Math.max(ceiling - score, 0) * pull) / (ceiling + pull));
       }
     }
 
     /** {points, columns}: what one word gives each table, and its column that matches best. Zero is for none. */
-    find({ scores, isFound }, importance) {
-      const { nodes, weights } = this.index;
-      const { allPlaces, starts, widths } = this.tables;
+    find({ scores }, importance) {
+      const { nodes } = this.index;
+      const {
+        widths,
+        places: { starts, items: allPlaces },
+      } = this.tables;
       const [points, columns] = [new Float64Array(nodes), new Uint32Array(nodes)];
-      if (!isFound) return { points, columns };
-      for (let number = nodes; number < scores.length; number++) {
-        if (!(scores[number] > weights.table)) continue;
-        const strength = this.strength(number, scores[number], OF_COLUMN);
+      if (!scores.size) return { points, columns };
+      for (let each = 0; each < scores.size; each++) {
+        const number = scores.numbers[each];
+        if (number < nodes) continue;
+        const strength = this.strength(number, scores.values[each], OF_COLUMN);
         for (let at = starts[number - nodes]; at < starts[number - nodes + 1]; at++) {
-          if (strength <= points[allPlaces[at]]) continue;
+          if ((strength - points[allPlaces[at]] || columns[allPlaces[at]] - number) < 0) continue;
           points[allPlaces[at]] = strength;
           columns[allPlaces[at]] = number;
         }
@@ -107,7 +98,7 @@ Catalog.search.TableRanking = (() => {
       let count = 0;
       for (let table = 0; table < nodes; table++) {
         const inColumn = points[table] / (1 + widths[table] / WIDE);
-        const inTable = scores[table] >= 0 ? this.strength(table, scores[table], OF_TABLE) : 0;
+        const inTable = scores.has(table) ? this.strength(table, scores.get(table), OF_TABLE) : 0;
         points[table] = Math.max(inTable, inColumn) + LESSER * Math.min(inTable, inColumn);
         if (points[table]) count++;
       }

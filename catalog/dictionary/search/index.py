@@ -1,74 +1,67 @@
 """Reads the shards that shards.py writes, each only when a query needs it. So does static/search/index.js."""
 
-import struct
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any
 
 import msgspec
 
+from catalog.dictionary.search.packing import Lists, PackedLists, unpack
 from catalog.dictionary.search.terms import MOST_RELATED
 from catalog.errors import CatalogError
 
 TEXTS_PER_SHARD = 2_000
-Numbers = list[int] | bytes  # a long list is packed
 
 
-class TermShard(msgspec.Struct):
-    terms: dict[str, list[tuple[int, Numbers]]]  # the documents of each weight
-    stems: dict[str, str]  # by word
+class TermGroup(msgspec.Struct):
+    """The terms that start with the same two letters."""
+
+    terms: str = ""  # with spaces between
+    lengths: bytes = b""  # of each term's postings
+    postings: bytes = b""  # for each weight of each term: the weight, how many documents, and their gaps
+    stems: dict[str, str] = {}  # by word
 
 
 class _Head(msgspec.Struct):
     nodes: int
-    prefixes: list[str]
+    prefixes: dict[str, int]  # the shard that has each group of terms
     filters: dict[str, list[str]]
     vocabulary: str
     boosts: bytes
     synonyms: dict[str, list[list[str]]]
 
 
-class _Tables(msgspec.Struct, rename="camel"):
-    places: bytes  # the tables of each column, one column after another
-    starts: bytes  # where each column's begin
+class StoredTables(msgspec.Struct, rename="camel"):
+    places: PackedLists  # the tables of each column
     names: list[str]  # of columns, each once
-    name_starts: bytes  # the first document with each name
+    name_starts: bytes  # the first document with each name, as gaps
     tags: dict[int, list[str]]  # those that a column has itself
     sizes: bytes  # how many words each document's name has
     widths: bytes  # how many columns each node has
-    joins: list[list[int]]  # the nodes that each joins to
+    joins: PackedLists  # the nodes that each joins to
     areas: list[list[int]]  # groups of tables that are kept together
 
 
 def prefix_of(term: str) -> str:
-    """Names a term's shard. A script with thousands of letters would otherwise make one for nearly every word."""
+    """Names a term's group. A script with thousands of letters would otherwise make one for nearly every word."""
     return term[:2] if term[:2].isascii() else f"u{ord(term[0]) % 64}-"
-
-
-def _unpacked(numbers: Numbers) -> Sequence[int]:
-    return numbers if isinstance(numbers, list) else struct.unpack(f"<{len(numbers) // 4}I", numbers)
 
 
 class Tables:
     """How columns and tables relate to each other."""
 
-    def __init__(self, stored: _Tables, nodes: int) -> None:
-        self.tags, self.sizes, self.widths, self.joins = (
-            stored.tags,
-            stored.sizes,
-            stored.widths,
-            stored.joins,
-        )
-        self._places, self._starts = _unpacked(stored.places), _unpacked(stored.starts)
-        self._names, self._name_starts = stored.names, _unpacked(stored.name_starts)
+    def __init__(self, stored: StoredTables, nodes: int) -> None:
+        self.tags, self.sizes, self.widths = stored.tags, stored.sizes, stored.widths
+        self.joins, self._places = Lists(stored.joins), Lists(stored.places)
+        self._names, self._name_starts = stored.names, list(accumulate(unpack(stored.name_starts)))
         self._nodes = nodes
         self._areas = {table: area for area in stored.areas for table in area}
 
     def places(self, number: int) -> Sequence[int]:
         """The tables that have a column, the defining one first. A node's place is itself."""
-        at = number - self._nodes
-        return self._places[self._starts[at] : self._starts[at + 1]] if at >= 0 else (number,)
+        return self._places[number - self._nodes] if number >= self._nodes else (number,)
 
     def related(self, table: int) -> set[int]:
         """The tables that are two joins away, or in the same small folder."""
@@ -83,7 +76,8 @@ class Tables:
 class Index:
     def __init__(self, shards: Mapping[str, bytes | memoryview]) -> None:
         self._shards = shards
-        self._term_shards: dict[str, TermShard] = {}
+        self._term_shards: dict[int, dict[str, TermGroup]] = {}
+        self._postings: dict[str, dict[str, bytes]] = {}  # by prefix and term
         head: _Head = self._read("index", _Head)
         self.nodes, self.filters, self.boosts = head.nodes, head.filters, head.boosts
         self.synonyms, self.vocabulary = head.synonyms, head.vocabulary.split()
@@ -91,30 +85,37 @@ class Index:
 
     @cached_property
     def tables(self) -> Tables:
-        return Tables(self._read("tables", _Tables), self.nodes)
+        return Tables(self._read("tables", StoredTables), self.nodes)
 
     def postings(self, term: str) -> list[tuple[int, Sequence[int]]]:
         """A term's documents, by weight."""
-        found = self._terms(prefix_of(term)).terms.get(term, ())
-        return [(weight, _unpacked(documents)) for weight, documents in found]
+        numbers = unpack(self._terms(prefix_of(term)).get(term, b""))
+        found: list[tuple[int, Sequence[int]]] = []
+        at = 0
+        while at < len(numbers):
+            end = at + 2 + numbers[at + 1]
+            found.append((numbers[at], list(accumulate(numbers[at + 2 : end]))))
+            at = end
+        return found
 
     def has(self, term: str) -> bool:
-        return term in self._terms(prefix_of(term)).terms
+        return term in self._terms(prefix_of(term))
 
     def stems_near(self, word: str) -> dict[str, str]:
         """The stem of each word that starts with the same two letters."""
-        return self._terms(prefix_of(word)).stems
+        return self._group(prefix_of(word)).stems
 
     def terms_from(self, start: str) -> list[str]:
-        prefixes = self._prefixes
+        prefixes = list(self._prefixes)
         if len(start) > 1:
             prefixes = [prefix_of(start)]
         elif start:
             prefixes = [each for each in prefixes if each.startswith(start) or each == f"u{ord(start) % 64}-"]
-        return [term for prefix in prefixes for term in self._terms(prefix).terms if term.startswith(start)]
+        return [term for prefix in prefixes for term in self._terms(prefix) if term.startswith(start)]
 
-    def with_facet(self, facet: str, value: str) -> Sequence[int]:
-        return _unpacked(self._read(f"filters/{facet}-{self.filters[facet].index(value)}", Numbers))
+    def with_facet(self, facet: str, value: str) -> Iterable[int]:
+        shard = self._read(f"filters/{facet}-{self.filters[facet].index(value)}", dict[str, bytes])
+        return accumulate(unpack(shard["documents"]))
 
     def texts(self, numbers: Sequence[int]) -> list[list[str]]:
         """The name and other texts of each of these documents."""
@@ -122,12 +123,22 @@ class Index:
         shards = {at: self._read(f"texts/{at}", list[list[str]]) for at in needed}
         return [shards[number // TEXTS_PER_SHARD][number % TEXTS_PER_SHARD] for number in numbers]
 
-    def _terms(self, prefix: str) -> TermShard:
-        if f"terms/{prefix}" not in self._shards:
-            return TermShard({}, {})
-        if prefix not in self._term_shards:
-            self._term_shards[prefix] = self._read(f"terms/{prefix}", TermShard)
-        return self._term_shards[prefix]
+    def _terms(self, prefix: str) -> dict[str, bytes]:
+        if prefix not in self._prefixes:
+            return {}
+        if prefix not in self._postings:
+            group = self._group(prefix)
+            spans = pairwise([0, *accumulate(unpack(group.lengths))])
+            packed = (group.postings[start:end] for start, end in spans)
+            self._postings[prefix] = dict(zip(group.terms.split(" "), packed, strict=True))
+        return self._postings[prefix]
+
+    def _group(self, prefix: str) -> TermGroup:
+        if (shard := self._prefixes.get(prefix)) is None:
+            return TermGroup()
+        if shard not in self._term_shards:
+            self._term_shards[shard] = self._read(f"terms/{shard}", dict[str, TermGroup])
+        return self._term_shards[shard][prefix]
 
     def _read(self, name: str, record: Any) -> Any:
         try:

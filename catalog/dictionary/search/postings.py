@@ -36,6 +36,8 @@ class Postings:
         self._words = self._single_words()
         self._split_compounds()
         self._add_last_letters()
+        self.stems = {word: stem(word) for word in sorted(self._words)}
+        self._known_stems = set(self.stems.values())
 
     def boosts(self) -> bytes:
         return bytes([*map(node_boost, self.nodes), *(group.boost for group in self.groups)])
@@ -59,8 +61,10 @@ class Postings:
     def filters(self) -> dict[str, list[str]]:
         return {name: sorted(value for facet, value in self.facets if facet == name) for name in FACETS}
 
-    def stems(self) -> dict[str, str]:
-        return {word: stem(word) for word in sorted(self._words)}
+    def may_find(self, word: str) -> bool:
+        """Whether the index has the word in some form. A phrase needn't have its stop words."""
+        is_term = any(word in of_weight for of_weight in self.terms.values())
+        return is_term or word in STOP_WORDS or stem(word) in self._known_stems
 
     def joins(self) -> list[list[int]]:
         """The nodes that each node joins to, in either direction."""
@@ -131,7 +135,6 @@ class Postings:
                 label_terms([entry.label, *entry.synonyms, *(link.term for link in entry.terms)], labels),
                 [number],
             )
-            self._add(((word, terms.TABLE) for word in words(entry.name)), columns)
             self._file_under("type", [entry.kind], [number])
             self._file_under("layer", [entry.layer], [number, *columns])
             self._file_under("tag", entry.tags, [number, *columns])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from fnmatch import translate
+from itertools import chain
 
 from catalog.dictionary.search import terms, typos
 from catalog.dictionary.search.english import FILLERS, STOP_WORDS
@@ -100,10 +101,10 @@ class Matcher:
         return isinstance(part, Term) and part.field == "tag" and part.text.lower() in tags
 
     def _plain(self, text: str, is_sentence: bool = False, is_lenient: bool = False) -> Scores:
-        """Every word but a stop word must match, and at least one by more than the name of a column's table."""
+        """Every word but a stop word must match. Outside a sentence, a column's table may have some of them."""
         meant = Reader(self._index, is_sentence).read(text)
         uncommon = list({word.text: word for word in meant if word.text not in STOP_WORDS}.values()) or meant
-        minor = [word for word in uncommon if is_sentence and (word.text in FILLERS or word.text.isdigit())]
+        minor = [word for word in uncommon if is_sentence and (word.text in FILLERS or _is_number(word.text))]
         if not any(word.scores for word in uncommon if word not in minor):
             minor = [word for word in minor if not word.scores]
         needed = [word for word in uncommon if word not in minor]
@@ -116,13 +117,24 @@ class Matcher:
         extras = [self._whole_names([word.text for word in meant])]
         extras += [word.scores for word in meant if word.text in STOP_WORDS and word not in needed]
         extras += [word.scores for word in minor]
-        scores = _common(required)
+        scores = _common(required) if is_sentence or len(required) < 2 else self._with_tables(required)
         for extra in extras:
             for number in extra.keys() & scores.keys():
                 scores[number] += extra[number]
-        every = [*required, *extras]
-        own = {n for each in every for n in each.keys() & scores.keys() if each[n] > terms.TABLE}
-        return {number: scores[number] for number in own}
+        return scores
+
+    def _with_tables(self, found: list[Scores]) -> Scores:
+        """As `_common`, but a column that has one of the words may take the others from its tables."""
+        places, nodes = self._index.tables.places, self._index.nodes
+        scores: Scores = dict.fromkeys(chain(*found), 0)
+        for each in found:
+            named = {number for number, score in each.items() if number < nodes and score > terms.DESCRIPTION}
+            scores = {
+                number: score + each.get(number, terms.TABLE)
+                for number, score in scores.items()
+                if number in each or not named.isdisjoint(places(number))
+            }
+        return scores
 
     def _whole_names(self, meant: list[str]) -> Scores:
         """The words together may be one name, or a table's name and then a column's."""
@@ -206,6 +218,10 @@ def _has_phrase(texts: list[str], phrase: list[str], slop: int) -> bool:
 
 def _glob(pattern: str) -> str:
     return translate(pattern.replace("[", "[[]"))  # only `*` and `?` are special
+
+
+def _is_number(text: str) -> bool:
+    return text.isascii() and text.isdigit()
 
 
 def _is_plain(part: Part) -> bool:

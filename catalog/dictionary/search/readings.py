@@ -73,7 +73,7 @@ class Reader:
         for at in range(3, len(run) - 3):
             if run[:at] in self._index.stems_near(run):
                 first, second = (scores_of(self._index, self._forms(half)) for half in (run[:at], run[at:]))
-                if any(min(score, second.get(number, 0)) > terms.TABLE for number, score in first.items()):
+                if not first.keys().isdisjoint(second):
                     return [run[:at], run[at:]]
         return [run]
 

@@ -48,7 +48,7 @@ class Finder:
         return SearchResults(
             query=text,
             corrections=matcher.corrections,
-            missed=_missed(matcher, page[0][0], page[0][2]) if page else _missed(matcher, None, None),
+            missed=self._missed(matcher, page[0][0], page[0][2]) if page else _found_nowhere(matcher),
             total=len(whole) + len(by_table),
             hits=hits,
         )
@@ -79,10 +79,22 @@ class Finder:
             score=round(score, 2),
             also_in=[self._nodes[other] for other in others[:_OTHER_TABLES]],
             also_in_count=len(others),
-            missed=_missed(matcher, number, tables),
+            missed=self._missed(matcher, number, tables),
             matching_columns=list(columns)[:_MOST_COLUMNS],
             related_to=None if leader is None else self._store.names[self._nodes[leader]],
         )
+
+    def _missed(self, matcher: Matcher, number: int, tables: TableRanking | None) -> list[str]:
+        """The words that a hit lacks. A column has those that its tables have."""
+        if tables:
+            return [word.typed for word in tables.missed(number)]
+        places = self._index.tables.places(number)
+        return [
+            word.typed
+            for word in matcher.required_words
+            if number not in word.scores
+            and all(word.scores.get(each, 0) <= terms.DESCRIPTION for each in places)
+        ]
 
     def _tables(self, number: int, column: str, matcher: Matcher) -> list[int]:
         """The column's tables that pass the filters. The first is the one that the query names, or else defines it."""
@@ -121,11 +133,11 @@ def _combined(
     if is_sentence and by_table:
         whole = {number: whole[number] for number in best_of(_specific(whole, matcher), _AHEAD_OF_TABLES)}
     elif whole and len(matcher.words) < _PARTIAL_FROM:
-        by_table = {n: score for n, score in by_table.items() if not any(w.scores for w in tables.missed(n))}
+        by_table = {n: score for n, score in by_table.items() if tables.has_all(n)}
     elif not whole and not by_table:  # as under `type:column`
         for word in matcher.words:
             for number, score in word.scores.items():
-                if score > terms.TABLE and (allowed is None or number in allowed):
+                if allowed is None or number in allowed:
                     whole[number] = whole.get(number, 0) + score
     return whole, {number: score for number, score in by_table.items() if number not in whole}
 
@@ -139,13 +151,8 @@ def _specific(whole: Scores, matcher: Matcher) -> Scores:
     return {n: score for n, score in whole.items() if any(n in word.scores for word in matcher.minor_words)}
 
 
-def _missed(matcher: Matcher, number: int | None, tables: TableRanking | None) -> list[str]:
-    """The words that a hit lacks or, with no hit, that are found nowhere."""
-    if number is None:
-        return [word.typed for word in matcher.required_words if not word.scores]
-    if tables:
-        return [word.typed for word in tables.missed(number)]
-    return [word.typed for word in matcher.required_words if number not in word.scores]
+def _found_nowhere(matcher: Matcher) -> list[str]:
+    return [word.typed for word in matcher.required_words if not word.scores]
 
 
 def _matches(text: str, wanted: set[str]) -> list[tuple[int, int]]:

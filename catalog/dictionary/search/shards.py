@@ -1,47 +1,48 @@
 """The search index, as pieces of JSON. The site has a file for each, and the store has a copy for Python.
 
 Documents are numbered, nodes first. A query reads `index` (word lists, and each document's boost), the postings of
-its words' first two letters, and the documents that it shows. Only a phrase reads `texts`. Ranking tables, or
-excluding a layer, tag or owner, reads `tables`. Postings are unsorted and may hold duplicates.
+its words' first two letters, and the documents that it shows. Only a phrase reads `texts`. Several words, or
+excluding a layer, tag or owner, read `tables`.
 """
 
-import struct
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate, chain
+from typing import TypeVar
 
 import msgspec
 
 from catalog import limits
-from catalog.dictionary.entries import Dictionary, EntryColumn
+from catalog.dictionary.entries import Dictionary, Entry
 from catalog.dictionary.search import english, terms
-from catalog.dictionary.search.index import TEXTS_PER_SHARD, TermShard, prefix_of
+from catalog.dictionary.search.index import TEXTS_PER_SHARD, StoredTables, TermGroup, prefix_of
+from catalog.dictionary.search.packing import PackedLists, gaps, pack
 from catalog.dictionary.search.postings import Postings
 from catalog.dictionary.search.text import joined, words
 from catalog.dictionary.wording import summarize
 
-_DOCUMENTS_PER_SHARD = 250
-_PACKED_FROM = 32
+T = TypeVar("T")
+
+# A request costs a browser about as much as 100 kB of a shard does, so small pieces share one.
+_DOCUMENTS_PER_SHARD = 500
+_TERM_SHARD_BYTES = 40_000
 
 
 def index_shards(dictionary: Dictionary) -> Iterator[tuple[str, object]]:
     """Each shard's name and data."""
     postings = Postings(dictionary)
-    by_prefix: dict[str, TermShard] = defaultdict(lambda: TermShard({}, {}))
-    for weight, of_weight in sorted(postings.terms.items()):
-        for term in sorted(of_weight):
-            by_prefix[prefix_of(term)].terms.setdefault(term, []).append((weight, _short(of_weight[term])))
-    for word, stem in postings.stems().items():
-        by_prefix[prefix_of(word)].stems[word] = stem
-    for prefix, shard in by_prefix.items():
-        yield f"terms/{prefix}", shard
+    prefixes: dict[str, int] = {}
+    for number, groups in enumerate(_term_shards(postings)):
+        prefixes |= dict.fromkeys(groups, number)
+        yield f"terms/{number}", groups
     for facet, values in postings.filters().items():
         for at, value in enumerate(values):
-            yield f"filters/{facet}-{at}", _short(postings.facets[facet, value])
-    yield from _in_pieces("documents", _documents(postings), _DOCUMENTS_PER_SHARD)
-    yield from _in_pieces("texts", list(postings.texts()), TEXTS_PER_SHARD)
+            yield f"filters/{facet}-{at}", {"documents": pack(gaps(postings.facets[facet, value]))}
+    for number, shard in enumerate(_document_shards(postings)):
+        yield f"documents/{number}", shard
+    for number, texts in enumerate(_in_pieces(postings.texts(), TEXTS_PER_SHARD)):
+        yield f"texts/{number}", texts
     yield "tables", _tables(postings)
-    yield "index", _head(postings, dictionary.synonyms, sorted(by_prefix))
+    yield "index", _head(postings, dictionary.synonyms, prefixes)
 
 
 def encoded_shards(dictionary: Dictionary) -> dict[str, bytes]:
@@ -54,52 +55,86 @@ def is_stored(name: str) -> bool:
     return not name.startswith("documents/")
 
 
-def _in_pieces(name: str, items: list[object], size: int) -> Iterator[tuple[str, object]]:
-    for number, start in enumerate(range(0, len(items), size)):
-        yield f"{name}/{number}", items[start : start + size]
+def _in_pieces(items: list[T], size: int) -> Iterator[list[T]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def _documents(postings: Postings) -> list[object]:
+def _term_shards(postings: Postings) -> Iterator[dict[str, TermGroup]]:
+    shard: dict[str, TermGroup] = {}
+    size = 0
+    for prefix, group in _term_groups(postings):
+        more = len(group.terms) + len(group.postings) + 20 * len(group.stems)
+        if shard and size + more > _TERM_SHARD_BYTES:
+            yield shard
+            shard, size = {}, 0
+        shard[prefix] = group
+        size += more
+    yield shard
+
+
+def _term_groups(postings: Postings) -> Iterator[tuple[str, TermGroup]]:
+    numbers: dict[str, list[int]] = defaultdict(list)
+    for weight, of_weight in sorted(postings.terms.items()):
+        for term, documents in of_weight.items():
+            between = gaps(documents) if len(documents) > 1 else documents
+            numbers[term] += (weight, len(between), *between)
+    packed: dict[str, dict[str, bytes]] = defaultdict(dict)
+    for term in sorted(numbers):
+        packed[prefix_of(term)][term] = pack(numbers[term])
+    stems: dict[str, dict[str, str]] = defaultdict(dict)
+    for word, stem in postings.stems.items():
+        stems[prefix_of(word)][word] = stem
+    for prefix, group in packed.items():
+        lengths = pack(map(len, group.values()))
+        yield prefix, TermGroup(" ".join(group), lengths, b"".join(group.values()), stems[prefix])
+
+
+def _document_shards(postings: Postings) -> Iterator[object]:
     """A column carries the node that it usually opens in, which saves the browser a round of requests."""
     nodes = postings.nodes
-    places = [(entry.name, entry.id, entry.kind, entry.layer, entry.stage, entry.label) for entry in nodes]
-    return [
-        *((summarize(entry.description), place) for entry, place in zip(nodes, places, strict=True)),
-        *(
-            (_summary(g.column), places[g.places[0]], g.column.name, g.places, g.tags)
-            for g in postings.groups
-        ),
+    shapes = list(map(_shape, nodes))
+    documents: list[tuple[int, str, tuple[object, ...]]] = [
+        (number, summarize(entry.description), ()) for number, entry in enumerate(nodes)
     ]
+    for group in postings.groups:
+        summary = terms.noted(summarize(group.column.description), group.column)
+        documents.append((group.places[0], summary, (group.column.name, group.places, *group.tags)))
+    for piece in _in_pieces(documents, _DOCUMENTS_PER_SHARD):
+        used: dict[object, int] = {}
+        rows = [
+            (summary, nodes[place].name, used.setdefault(shapes[place], len(used)), *column)
+            for place, summary, column in piece
+        ]
+        yield {"shapes": list(used), "rows": rows}
 
 
-def _summary(column: EntryColumn) -> str:
-    return terms.noted(summarize(column.description), column)
+def _shape(entry: Entry) -> tuple[object, ...]:
+    """What many nodes have in common. An id is usually a shared start and then the name."""
+    start = entry.id.removesuffix(entry.name)
+    return start, start != entry.id, entry.kind, entry.layer, entry.stage, entry.label
 
 
-def _tables(postings: Postings) -> dict[str, object]:
-    places = [group.places for group in postings.groups]
-    first_numbers = {name: numbers[0] for name, numbers in postings.column_names.items()}
-    return {
-        "places": _packed(list(chain.from_iterable(places))),
-        "starts": _packed([0, *accumulate(map(len, places))]),
-        "names": list(first_numbers),
-        "nameStarts": _packed(list(first_numbers.values())),
-        "tags": postings.column_tags(),
-        "sizes": postings.sizes,
-        "widths": bytes(min(len(entry.columns), 255) for entry in postings.nodes),
-        "joins": postings.joins(),
-        "areas": postings.areas(),
-    }
+def _tables(postings: Postings) -> StoredTables:
+    return StoredTables(
+        places=PackedLists.of([group.places for group in postings.groups]),
+        names=list(postings.column_names),
+        name_starts=pack(gaps(numbers[0] for numbers in postings.column_names.values())),
+        tags=postings.column_tags(),
+        sizes=bytes(postings.sizes),
+        widths=bytes(min(len(entry.columns), 255) for entry in postings.nodes),
+        joins=PackedLists.of(postings.joins()),
+        areas=postings.areas(),
+    )
 
 
-def _head(postings: Postings, glossary: list[list[str]], prefixes: list[str]) -> dict[str, object]:
+def _head(postings: Postings, glossary: list[list[str]], prefixes: dict[str, int]) -> dict[str, object]:
     return {
         "nodes": len(postings.nodes),
         "prefixes": prefixes,
         "filters": postings.filters(),
         "vocabulary": postings.vocabulary(),
         "boosts": postings.boosts(),  # as base64
-        "synonyms": _synonyms([*english.SYNONYMS, *glossary]),
+        "synonyms": _synonyms([*english.SYNONYMS, *glossary], postings),
         # Constants, so that the browser needs no copy of them.
         "limits": {"characters": limits.SEARCH_CHARACTERS, "depth": limits.SEARCH_DEPTH},
         "mostWords": terms.MOST_WORDS,
@@ -116,19 +151,18 @@ def _head(postings: Postings, glossary: list[list[str]], prefixes: list[str]) ->
     }
 
 
-def _synonyms(groups: list[list[str]]) -> dict[str, list[list[str]]]:
-    """From each phrase, without its spaces, to the words of the others in its groups."""
+def _synonyms(groups: list[list[str]], postings: Postings) -> dict[str, list[list[str]]]:
+    """From each phrase, without its spaces, to the words of the others in its groups.
+
+    Those that the index lacks are left out, or the browser would load their shards to learn that.
+    """
     others: dict[str, list[list[str]]] = defaultdict(list)
     for group in groups:
+        held = {
+            phrase: found
+            for phrase in group
+            if (found := words(phrase)) and all(map(postings.may_find, found))
+        }
         for phrase in group:
-            others[joined(phrase)] += [words(other) for other in group if other != phrase and words(other)]
+            others[joined(phrase)] += [found for other, found in held.items() if other != phrase]
     return others
-
-
-def _short(documents: list[int]) -> list[int] | bytes:
-    """A browser parses a string much faster than a long list of numbers."""
-    return documents if len(documents) < _PACKED_FROM else _packed(documents)
-
-
-def _packed(numbers: list[int]) -> bytes:
-    return struct.pack(f"<{len(numbers)}I", *numbers)

@@ -57,6 +57,10 @@ class TableRanking:
             word for word, found in zip(self._words, self._found, strict=False) if table not in found.points
         ]
 
+    def has_all(self, table: int) -> bool:
+        """Of the words that are found anywhere."""
+        return not any(word.scores for word in self.missed(table))
+
     def columns(self, table: int) -> list[int]:
         return [found.columns[table] for found in self._found[: len(self._words)] if table in found.columns]
 
@@ -110,7 +114,7 @@ class TableRanking:
         for number, score in word.scores.items():
             if number < nodes:
                 own[number] = self._strength(number, score, _OF_TABLE)
-            elif score > terms.TABLE:
+            else:
                 of_columns.append((self._strength(number, score, _OF_COLUMN), -number))
         best: dict[int, tuple[float, int]] = {}
         for each in sorted(of_columns):

@@ -21,7 +21,7 @@ from catalog.dictionary.wording import with_derivation
 # The weight of a match, by where the word is. TAG is also for `meta`, owners and accepted values.
 WHOLE_NAME, OTHER_NAME, NAME_PART, SYNONYM_PART, INITIALS, TAG, DESCRIPTION = 16, 14, 10, 8, 7, 5, 3
 QUALIFIER = 4  # a word of the source or package that a name starts with, which many names share
-TABLE = 1  # for a column whose table's name has the word
+TABLE = 1  # for a column whose table has the word. It isn't indexed, but follows from the table's own match
 WEIGHTS = {
     "otherName": OTHER_NAME,
     "namePart": NAME_PART,
