@@ -1,8 +1,6 @@
 // What every page does: the theme, dialogs, opening search, filtering a table, anchors, diagrams, and dbt's own links.
 "use strict";
 (() => {
-  const SEARCH_SCRIPTS = "query terms typos scores index readings ranking tables results dialog".split(" ");
-
   function toggleTheme() {
     const { dataset } = document.documentElement;
     const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
@@ -54,10 +52,8 @@
     }
     addEventListener("keydown", keep, true);
     try {
-      await Promise.all([
-        Catalog.require(...SEARCH_SCRIPTS.map((name) => `search/${name}.js`)),
-        Catalog.style("dialogs.css"),
-      ]);
+      Catalog.load("search/index"); // which the dialog needs next
+      await Promise.all([Catalog.require("search.js"), Catalog.style("dialogs.css")]);
     } finally {
       removeEventListener("keydown", keep, true);
     }

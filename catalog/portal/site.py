@@ -23,6 +23,7 @@ from catalog.dictionary.wording import (
     scope_of,
 )
 from catalog.portal.addresses import AnyFile, SiteFile, shard
+from catalog.portal.indexes.search import search_script
 from catalog.portal.indexes.table import CSV, ZIP
 from catalog.portal.indexes.worker import start_indexes
 from catalog.portal.output.folder import PARTIAL
@@ -40,6 +41,7 @@ from catalog.settings import SiteSettings
 
 _STATIC = Path(str(files("catalog.static")))
 _MERMAID = _STATIC / "vendor/mermaid"
+_SEARCH = _STATIC / "search"
 
 
 def site_files(
@@ -65,7 +67,8 @@ def _files(
     yield from graph_files(dictionary, renderer)
     yield from changed_nodes
     indexes = cache(start_indexes(dictionary, last))
-    yield from _static_files(path for path in _STATIC.rglob("*") if path.parent != _MERMAID)
+    yield from _static_files(path for path in _STATIC.rglob("*") if path.parent not in (_MERMAID, _SEARCH))
+    yield search_script(_SEARCH)
     yield from _brand_files(settings)
     yield shard(
         "wording",

@@ -112,13 +112,12 @@
     );
 
     async open(query) {
+      search.loadIndex().then((index) => index.tables()); // while the dialog is drawn and the user types
       document.body.appendChild(this.dialog).showModal();
       Catalog.closeOnBack(this.dialog, "search");
       this.input.value = query;
       await this.update();
-      const index = await search.loadIndex();
-      const { filters } = index;
-      index.tables(); // while the user types
+      const { filters } = await search.loadIndex();
       for (const select of this.selects) {
         select.hidden = select.name === "project" && filters.project.length === 0;
         select.append(

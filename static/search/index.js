@@ -6,7 +6,6 @@ Catalog.search.loadIndex = (() => {
   const NO_TERMS = { terms: [], positions: new Map(), stems: new Map() };
   const termShards = new Map();
   const groups = new Map();
-  const postings = new Map();
   let index;
   let tables;
 
@@ -18,36 +17,30 @@ Catalog.search.loadIndex = (() => {
     return bytes;
   }
 
-  /** The numbers that `pack` in packing.py wrote. */
-  function unpack(bytes) {
-    const numbers = new Int32Array(bytes.length);
-    let count = 0;
-    for (let at = 0, shift = 0; at < bytes.length; at++) {
-      numbers[count] |= (bytes[at] & 127) << shift;
-      if (bytes[at] > 127) shift += 7;
-      else {
-        shift = 0;
-        count++;
-      }
+  /** Zero, and then the running totals that `totals` in packing.py gives. */
+  function startsOf(bytes) {
+    const starts = new Int32Array(bytes.length + 1);
+    return starts.subarray(0, addUp(bytes, starts));
+  }
+
+  // Apart from `startsOf`, since Chromium discards a compiled loop on reaching code after it that hasn't yet run.
+  function addUp(bytes, starts) {
+    let count = 1;
+    for (let at = 0, total = 0, shift = 0; at < bytes.length; at++) {
+      total += (bytes[at] & 127) << shift;
+      shift = bytes[at] > 127 ? shift + 7 : 0;
+      if (!shift) starts[count++] = total;
     }
-    return numbers.subarray(0, count);
+    return count;
   }
 
-  /** Running totals, in place. */
-  function accumulate(numbers) {
-    for (let at = 1; at < numbers.length; at++) numbers[at] += numbers[at - 1];
-    return numbers;
-  }
-
-  const totalsOf = (base64) => accumulate(unpack(bytesOf(base64)));
+  const totalsOf = (bytes) => startsOf(bytes).subarray(1);
 
   /** List `at` is the items from `starts[at]` up to `starts[at + 1]`. */
-  function readLists({ lengths, width, items }) {
-    const ends = totalsOf(lengths);
-    const starts = new Int32Array(ends.length + 1);
-    starts.set(ends, 1);
-    const all = new { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array }[width](bytesOf(items).buffer);
-    return { starts, items: all, at: (at) => all.subarray(starts[at], starts[at + 1]) };
+  function readLists({ lengths, width, items: packed }) {
+    const starts = startsOf(bytesOf(lengths));
+    const items = new { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array }[width](bytesOf(packed).buffer);
+    return { starts, items, at: (at) => items.subarray(starts[at], starts[at + 1]) };
   }
 
   /** Names the group that holds a term. */
@@ -71,48 +64,39 @@ Catalog.search.loadIndex = (() => {
     if (stored) {
       const [terms, positions] = [stored.terms.split(" "), new Map()];
       for (let at = 0; at < terms.length; at++) positions.set(terms[at], at);
+      const [firsts, starts] = [stored.counts, stored.lengths].map(bytesOf).map(startsOf);
+      const [weights, lists] = [stored.weights, stored.lists].map(bytesOf);
       const stems = new Map(Object.entries(stored.stems));
-      groups.set(prefix, { terms, positions, stems, ends: totalsOf(stored.lengths), bytes: bytesOf(stored.postings) });
+      groups.set(prefix, { terms, positions, stems, firsts, starts, weights, lists });
     }
     return groups.get(prefix) ?? NO_TERMS;
   }
 
-  function readPostings(term) {
-    const { positions, ends, bytes } = groupOf(prefixOf(term));
-    const position = positions.get(term);
-    const numbers = unpack(bytes.subarray(ends[position - 1] ?? 0, ends[position]));
-    const found = [];
-    for (let at = 0; at < numbers.length; at += 2 + numbers[at + 1]) {
-      found.push([numbers[at], accumulate(numbers.subarray(at + 2, at + 2 + numbers[at + 1]))]);
-    }
-    return found;
-  }
-
   /** How columns and tables relate to each other. */
   function readTables(stored) {
-    const [places, joins, nameStarts] = [
-      readLists(stored.places),
-      readLists(stored.joins),
-      totalsOf(stored.nameStarts),
-    ];
-    const areaOf = new Map(stored.areas.flatMap((area) => area.map((table) => [table, area])));
+    const [places, joins] = [stored.places, stored.joins].map(readLists);
+    const nameStarts = totalsOf(bytesOf(stored.nameStarts));
     return {
       ...{ places, joins, tags: stored.tags, sizes: bytesOf(stored.sizes), widths: bytesOf(stored.widths) },
-      /** Whether any table of a column passes the test. A node's table is itself. */
-      someTable(number, passes) {
-        if (number < index.nodes) return passes(number);
+      areas: new Map(stored.areas.flatMap((area) => area.map((table) => [table, area]))),
+      families: readLists(stored.families).items,
+      /** Whether any table of a column has a score above `least`. A node's table is itself. */
+      inSomeTable(number, scores, least) {
+        if (number < index.nodes) return scores.get(number) > least;
         const end = places.starts[number - index.nodes + 1];
-        for (let at = places.starts[number - index.nodes]; at < end; at++) if (passes(places.items[at])) return true;
+        for (let at = places.starts[number - index.nodes]; at < end; at++) {
+          if (scores.get(places.items[at]) > least) return true;
+        }
         return false;
       },
-      columnName: (number) => stored.names[nameStarts.findLastIndex((start) => start <= number)],
-      related(table) {
-        const far = [...joins.at(table)].flatMap((each) =>
-          joins.at(each).length <= index.mostRelated ? [...joins.at(each)] : [],
-        );
-        const related = new Set([...far, ...(areaOf.get(table) ?? [])]);
-        for (const near of [table, ...joins.at(table)]) related.delete(near);
-        return [...related];
+      columnName(number) {
+        let [low, high] = [0, nameStarts.length];
+        while (high - low > 1) {
+          const middle = (low + high) >> 1;
+          if (nameStarts[middle] <= number) low = middle;
+          else high = middle;
+        }
+        return stored.names[low];
       },
     };
   }
@@ -123,17 +107,24 @@ Catalog.search.loadIndex = (() => {
 
     // These four read the shards that the two above have loaded.
     has: (term) => groupOf(prefixOf(term)).positions.has(term),
-    /** The [weight, documents] pairs of one term. */
-    postings(term) {
-      if (!postings.has(term) && index.has(term)) postings.set(term, readPostings(term));
-      return postings.get(term) ?? [];
+    /** The [weight, documents] pairs of one term, in the given weights or else in all. */
+    postings(term, wanted) {
+      const { positions, firsts, starts, weights, lists } = groupOf(prefixOf(term));
+      const position = positions.get(term);
+      const found = [];
+      if (position === undefined) return found;
+      for (let at = firsts[position]; at < firsts[position + 1]; at++) {
+        if (wanted && !wanted.includes(weights[at])) continue;
+        found.push([weights[at], totalsOf(lists.subarray(starts[at], starts[at + 1]))]);
+      }
+      return found;
     },
     stemsNear: (word) => groupOf(prefixOf(word)).stems,
     termsFrom: (start) =>
       prefixesFrom(start).flatMap((prefix) => groupOf(prefix).terms.filter((term) => term.startsWith(start))),
 
     loadFacet: (facet, value) => load(`search/filters/${facet}-${index.filters[facet].indexOf(value)}`),
-    withFacet: async (facet, value) => totalsOf((await index.loadFacet(facet, value)).documents),
+    withFacet: async (facet, value) => totalsOf(bytesOf((await index.loadFacet(facet, value)).documents)),
 
     noScores: () => new Scores(index.boosts.length),
 
@@ -170,6 +161,8 @@ Catalog.search.loadIndex = (() => {
       openers: new Set(data.openers),
       fillers: new Set(data.fillers),
       synonyms: new Map(Object.entries(data.synonyms)),
+      holders: new Map(Object.entries(data.holders)),
+      instruction: new RegExp(data.instruction, "gi"),
     };
     return index;
   };

@@ -1,6 +1,6 @@
 // The grammar of a search. catalog/dictionary/search/query.py describes it and builds the same tree.
 "use strict";
-Catalog.search = {}; // shell.js loads this script of the folder first
+Catalog.search = {}; // this script comes first, where catalog/portal/indexes/search.py joins them
 Catalog.search.query = (() => {
   const FACETS = ["type", "layer", "tag", "owner", "project"];
   const TOKEN = new RegExp(

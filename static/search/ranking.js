@@ -83,17 +83,18 @@ Catalog.search.Matcher = (() => {
       if (!unwanted) return this.common(found);
       const isWanted = (number) => !unwanted.has(number);
       this.filters.push({ passing: { has: isWanted } });
-      if (!found.length) found.push(this.index.noScores().raise(Array.from(this.index.boosts.keys()), 0));
+      if (!found.length) found.push(this.index.noScores().raise(Int32Array.from(this.index.boosts.keys()), 0));
       return this.common(found).filter(isWanted);
     }
 
     async unwanted(part) {
       const aside = new Matcher(this.index);
       const found = await (part.type === "term" ? aside.term(part) : aside.match(part));
-      if (!["layer", "tag", "owner", "project"].includes(part.field)) return found.numbers;
-      const { someTable, tags } = await this.index.tables();
-      const isLeft = (table) => !found.has(table);
-      return found.numbers.filter((number) => !someTable(number, isLeft) || this.isOwnTag(part, tags[number] ?? []));
+      if (!["layer", "tag", "owner", "project"].includes(part.field)) return found.keys();
+      const { places, tags } = await this.index.tables();
+      const { nodes } = this.index;
+      const inEveryTable = (number) => number < nodes || places.at(number - nodes).every((table) => found.has(table));
+      return found.keys().filter((number) => inEveryTable(number) || this.isOwnTag(part, tags[number] ?? []));
     }
 
     isOwnTag(part, tags) {
@@ -120,23 +121,25 @@ Catalog.search.Matcher = (() => {
       const extras = optional.map((word) => word.scores);
       if (meant.length > 1) extras.unshift(await this.wholeNames(meant.map((word) => word.text)));
       const scores = isSentence || required.length < 2 ? this.common(required) : await this.withTables(required);
-      for (const extra of extras) extra.each((number, score) => scores.has(number) && scores.add(number, score));
-      return scores;
+      if (!extras.some((extra) => extra.size)) return scores;
+      return scores.map((number, score) => extras.reduce((total, extra) => total + extra.get(number), score));
     }
 
     /** As `common`, but a column that has one of the words may take the others from its tables. */
     async withTables(found) {
-      const { someTable } = await this.index.tables();
+      const { inSomeTable } = await this.index.tables();
       const { description, table } = this.index.weights;
-      let scores = this.index.noScores();
-      for (const each of found) scores.raise(each.numbers, 0);
-      for (const each of found) {
-        const isNamed = (place) => each.get(place) > description;
-        scores = scores.map(
-          (number, score) => score + (each.get(number) || (someTable(number, isNamed) ? table : NaN)),
-        );
-      }
-      return scores;
+      const any = this.index.noScores();
+      for (const each of found) any.raise(each.keys(), 0);
+      return any.map((number) => {
+        let total = 0;
+        for (let at = 0; at < found.length; at++) {
+          if (found[at].has(number)) total += found[at].get(number);
+          else if (inSomeTable(number, found[at], description)) total += table;
+          else return NaN;
+        }
+        return total;
+      });
     }
 
     /** The words together may be one name, or a table's name and then a column's. */
@@ -147,10 +150,8 @@ Catalog.search.Matcher = (() => {
       const names = fieldWeights.name.filter((weight) => weight >= weights.otherName);
       const columns = [];
       for (let at = 1; at < meant.length; at++) {
-        const postings = this.index.postings(meant.slice(0, at).join(""));
-        const namesATable = ([weight, documents]) =>
-          names.includes(weight) && documents.some((number) => number < nodes);
-        if (postings.some(namesATable)) columns.push(meant.slice(at).join(""));
+        const postings = this.index.postings(meant.slice(0, at).join(""), names);
+        if (postings.some(([, documents]) => documents[0] < nodes)) columns.push(meant.slice(at).join(""));
       }
       return (await this.exactly(columns, names, 2)).filter((number) => number >= nodes);
     }
@@ -171,8 +172,9 @@ Catalog.search.Matcher = (() => {
       const scores = this.common(await Promise.all(needed));
       if (phrase.length < 2) return scores;
       const whole = await this.exactly([phrase.join("")], weights);
-      const texts = await this.index.texts(scores.numbers);
-      const kept = new Set(scores.numbers.filter((_, at) => hasPhrase(texts[at], phrase, Math.max(part.distance, 1))));
+      const numbers = Array.from(scores.keys());
+      const texts = await this.index.texts(numbers);
+      const kept = new Set(numbers.filter((_, at) => hasPhrase(texts[at], phrase, Math.max(part.distance, 1))));
       return scores.map((number, score) => (kept.has(number) ? score + whole.get(number) : NaN));
     }
 
@@ -205,7 +207,7 @@ Catalog.search.Matcher = (() => {
 
     /** The documents in all of them, with their scores summed. */
     common(found) {
-      if (!found.length) return this.index.noScores();
+      if (found.length < 2) return found[0] ?? this.index.noScores();
       const fewest = found.reduce((a, b) => (b.size < a.size ? b : a));
       return fewest.map((number) => {
         let total = 0;

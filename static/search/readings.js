@@ -6,9 +6,12 @@ Catalog.search.readings = (() => {
   const { typos } = Catalog.search;
   const { runs, pairs, isCjk } = Catalog.search.terms;
   const [PLURAL, SAME_STEM, SYNONYM, CORRECTED] = [0.9, 0.8, 0.75, 0.7];
+  const HINTED = 0.6;
   const LONGEST_PHRASE = 4;
   const HIRAGANA = /^[\u3041-\u3096]+$/;
   const CONTRACTION = /(?<=[a-z])(?:n['\u2019]t|['\u2019](?:s|re|ve|ll|d|m))(?![a-z])/g;
+  const CAPITALIZED = /(?<=[^.?! ]) +["'(]*([A-Z][a-z]+)/g;
+  const YEAR = /^(?:19|20)[0-9]{2}$/;
 
   const alike = (terms, factor = 1) => new Map(terms.map((term) => [term, factor]));
 
@@ -24,13 +27,20 @@ Catalog.search.readings = (() => {
   function raise(index, scores, readings, weights, share = 1) {
     let isFound = false;
     for (const [term, factor] of readings) {
-      for (const [weight, documents] of index.postings(term)) {
-        if (weights && !weights.includes(weight)) continue;
+      for (const [weight, documents] of index.postings(term, weights)) {
         scores.raise(documents, weight * factor * share);
         isFound = true;
       }
     }
     return isFound;
+  }
+
+  function shortenings(word) {
+    if (!/^[a-z]+$/.test(word)) return [];
+    const starts = [word.slice(0, -2), word[0] + word.slice(1).replace(/[aeiouy]/g, "")];
+    return starts.flatMap((start) =>
+      [3, 4, 5].filter((size) => size <= start.length).map((size) => start.slice(0, size)),
+    );
   }
 
   class Reader {
@@ -39,14 +49,15 @@ Catalog.search.readings = (() => {
       this.none = index.noScores(); // shared by the words that match nothing
     }
 
-    /** A {typed, text, scores, terms} for each word. */
-    async read(text) {
+    /** A {typed, text, scores, terms, isName} for each word. */
+    async read(written) {
       const { index } = this;
+      const text = this.isSentence ? written.replace(index.instruction, " ") : written;
       const whole = runs(text.replace(CONTRACTION, ""));
       const wanted = whole.filter((run) => !this.isSentence || !index.stopWords.has(run));
-      // Their synonyms come now too, which usually leaves nothing for the next round of requests.
-      const termsOf = (run) => (isCjk(run) ? [...pairs(run), run.at(-1)] : [run, ...this.synonyms(run).flat()]);
-      await index.loadTerms(wanted.flatMap(termsOf));
+      // What they may mean comes now too, which usually leaves nothing for the next round of requests.
+      const meanings = (run) => [run, ...this.synonyms(run).flat(), ...(this.isSentence ? this.hints(run) : [])];
+      await index.loadTerms(wanted.flatMap((run) => (isCjk(run) ? [...pairs(run), run.at(-1)] : meanings(run))));
       const typed = (await Promise.all(whole.map((run) => this.pieces(run)))).flat().slice(0, index.mostWords);
       const found = typed.map((word) => this.word(word));
       const spans = found.flatMap((_, start) =>
@@ -56,6 +67,13 @@ Catalog.search.readings = (() => {
       const phraseOf = (span) => span.map((word) => word.typed).join("");
       await index.loadTerms(phrases.map(phraseOf).flatMap((phrase) => [phrase, ...this.synonyms(phrase).flat()]));
       for (const span of phrases) this.addPhrase(span, phraseOf(span));
+      const names = new Set(Array.from(text.matchAll(CAPITALIZED), ([, name]) => name.toLowerCase()));
+      for (const word of this.isSentence ? found : []) {
+        word.isName = names.has(word.typed);
+        const hints = this.hints(word.typed, word.isName);
+        await index.loadTerms(hints);
+        this.add([word], alike(hints, HINTED), index.nameWeights);
+      }
       const unknown = found.filter((word) => !word.scores.size && !this.isCommon(word.typed));
       await Promise.all(unknown.map((word) => this.guess(word)));
       return found;
@@ -75,7 +93,7 @@ Catalog.search.readings = (() => {
         if (!index.stemsNear(run).has(halves[0])) continue;
         await index.loadTerms(halves);
         const [first, second] = await Promise.all(halves.map((half) => scoresOf(index, this.forms(half))));
-        if (first.numbers.some((number) => second.has(number))) return halves;
+        if (first.keys().some((number) => second.has(number))) return halves;
       }
       return [run];
     }
@@ -170,13 +188,21 @@ Catalog.search.readings = (() => {
       }
     }
 
+    hints(typed, isName = false) {
+      const { holders, vocabulary } = this.index;
+      const held = holders.get(this.bases(typed.replace(YEAR, "1999")).find((base) => holders.has(base))) ?? [];
+      if (isName || this.isCommon(typed)) return held;
+      return [...held, ...shortenings(typed).filter((each) => !this.isCommon(each) && vocabulary.includes(each))];
+    }
+
     async guess(word) {
       const { index } = this;
       if (this.isSentence) {
         const longer = word.typed.length > 3 ? index.termsFrom(word.typed) : [];
         this.add([word], alike([...longer, word.typed], CORRECTED));
       }
-      const near = word.scores.size ? [] : typos.corrections(index.vocabulary, word.typed, this.isSentence);
+      if (word.scores.size || word.isName) return;
+      const near = typos.corrections(index.vocabulary, word.typed, this.isSentence);
       if (!near.length) return;
       word.text = near[0];
       await index.loadTerms(near);

@@ -14,18 +14,20 @@ Catalog.search.find = (() => {
 
   /** Which of the documents that have every word to keep, and the tables to list after them. */
   function combined(whole, tables, matcher, isSentence) {
-    const { allowed, words } = matcher;
+    const { index, allowed, words } = matcher;
     const isAllowed = (number) => !allowed || allowed.has(number);
-    let [kept, byTable] = [whole, tables.scores().filter(isAllowed)];
+    let [kept, byTable] = [whole, allowed ? tables.scores().filter(isAllowed) : tables.scores()];
     if (isSentence && byTable.size) {
-      const ahead = specific(whole, matcher).best(AHEAD_OF_TABLES);
+      const ahead = specific(whole, matcher).best(AHEAD_OF_TABLES, index.boosts);
       kept = whole.filter((number) => ahead.includes(number));
     } else if (whole.size && words.length < PARTIAL_FROM) {
       byTable = byTable.filter((table) => tables.hasAll(table));
     } else if (!whole.size && !byTable.size) {
+      kept = index.noScores();
       for (const { scores } of words) scores.each((number, score) => isAllowed(number) && kept.add(number, score));
     }
-    return [kept, byTable.filter((table) => !kept.has(table))];
+    const isListedTwice = kept.keys().some((number) => byTable.has(number));
+    return [kept, isListedTwice ? byTable.filter((table) => !kept.has(table)) : byTable];
   }
 
   const inTable = async (index, { column, summary }, place) => ({ ...(await index.document(place)), column, summary });
@@ -73,13 +75,12 @@ Catalog.search.find = (() => {
     for (const [facet, value] of Object.entries(chosen)) if (value) parsed.parts.push(query.term("word", facet, value));
     const matcher = new Matcher(index);
     let whole = await matcher.matchQuery(parsed);
-    whole.update((number, score) => ((1 + score) * index.boosts[number]) / 100);
     let [tables, byTable] = [null, new Catalog.search.Scores(0)];
     if (Matcher.isLoose(parsed) && (parsed.isSentence || matcher.requiredWords.length > 1)) {
       tables = new TableRanking(index, await index.tables(), matcher.words, matcher.minorWords);
       [whole, byTable] = combined(whole, tables, matcher, parsed.isSentence);
     }
-    const first = whole.best(limit).map((number) => hitAt(index, number, matcher));
+    const first = whole.best(limit, index.boosts).map((number) => hitAt(index, number, matcher));
     const rest = byTable.best(limit - first.length).map((table) => tableHit(index, table, tables));
     const hits = await Promise.all([...first, ...rest]);
     const total = whole.size + byTable.size;

@@ -1,18 +1,28 @@
 // Scores by document, where Python has a dict.
 //
 // A Map takes several times as long to fill with 100,000 documents, and an array of all of them as long to go through.
+// A first search runs before the browser has compiled anything, so long loops are few, small and on typed arrays.
 "use strict";
 Catalog.search.Scores = class Scores {
-  numbers = [];
-  values = [];
+  size = 0;
 
   /** `limit` is more than any document's number. */
   constructor(limit) {
     this.slots = new Int32Array(limit); // each document's position in the two lists, counted from 1
+    this.numbers = new Int32Array(0);
+    this.values = new Float64Array(0);
   }
 
-  get size() {
-    return this.numbers.length;
+  /** From a score for every document, in which zero is no match. */
+  static of(all) {
+    const scores = new Scores(all.length);
+    scores.reserve(all.length);
+    for (let number = 0; number < all.length; number++) if (all[number]) scores.set(number, all[number]);
+    return scores;
+  }
+
+  keys() {
+    return this.numbers.subarray(0, this.size);
   }
 
   has(number) {
@@ -25,7 +35,11 @@ Catalog.search.Scores = class Scores {
   }
 
   set(number, score) {
-    this.slots[number] ||= this.numbers.push(number);
+    if (!this.slots[number]) {
+      this.reserve(1);
+      this.numbers[this.size++] = number;
+      this.slots[number] = this.size;
+    }
     this.values[this.slots[number] - 1] = score;
   }
 
@@ -33,37 +47,41 @@ Catalog.search.Scores = class Scores {
     this.set(number, this.get(number) + score);
   }
 
+  reserve(more) {
+    if (this.size + more <= this.numbers.length) return;
+    const { numbers, values } = this;
+    this.numbers = new Int32Array(2 * this.size + more);
+    this.values = new Float64Array(this.numbers.length);
+    this.numbers.set(numbers);
+    this.values.set(values);
+  }
+
   /** Gives these documents at least this score. */
   raise(documents, score) {
+    this.reserve(documents.length);
     const { slots, numbers, values } = this;
     for (let at = 0; at < documents.length; at++) {
-      const slot = slots[documents[at]];
-      if (!slot) {
-        slots[documents[at]] = numbers.push(documents[at]);
-        values.push(score);
-      } else if (values[slot - 1] < score) values[slot - 1] = score;
+      const number = documents[at];
+      if (!slots[number]) {
+        numbers[this.size++] = number;
+        slots[number] = this.size;
+      }
+      values[slots[number] - 1] = Math.max(values[slots[number] - 1], score);
     }
     return this;
   }
 
   each(visit) {
-    for (let at = 0; at < this.numbers.length; at++) visit(this.numbers[at], this.values[at]);
-  }
-
-  /** Changes every score in place. */
-  update(change) {
-    for (let at = 0; at < this.numbers.length; at++) this.values[at] = change(this.numbers[at], this.values[at]);
-    return this;
+    for (let at = 0; at < this.size; at++) visit(this.numbers[at], this.values[at]);
   }
 
   /** New scores, without the documents for which `change` gives NaN. */
   map(change) {
     const changed = new Scores(this.slots.length);
-    for (let at = 0; at < this.numbers.length; at++) {
+    changed.reserve(this.size);
+    for (let at = 0; at < this.size; at++) {
       const score = change(this.numbers[at], this.values[at]);
-      if (!(score >= 0)) continue;
-      changed.slots[this.numbers[at]] = changed.numbers.push(this.numbers[at]);
-      changed.values.push(score);
+      if (score >= 0) changed.set(this.numbers[at], score);
     }
     return changed;
   }
@@ -72,20 +90,25 @@ Catalog.search.Scores = class Scores {
     return this.map((number, score) => (isKept(number, score) ? score : NaN));
   }
 
-  /** The documents with the highest scores, best first, as `best_of` gives them. */
-  best(count) {
-    const best = [];
-    let last = { score: -1 };
-    for (let at = 0; count && at < this.numbers.length; at++) {
+  /** The documents with the highest scores, best first, as `best_of` gives them. `boosts` applies `_boosted`. */
+  best(count, boosts) {
+    const [numbers, scores] = [new Int32Array(count + 1), new Float64Array(count + 1).fill(-1)];
+    if (count) this.#rank(numbers, scores, count, boosts);
+    return Array.from(numbers.subarray(0, Math.min(count, this.size)));
+  }
+
+  #rank(numbers, scores, count, boosts) {
+    for (let at = 0; at < this.size; at++) {
       const number = this.numbers[at];
-      const score = Math.floor(this.values[at] * 1e6 + 0.5);
-      if (score < last.score || (score === last.score && number > last.number)) continue;
-      let place = best.length;
-      while (place && (best[place - 1].score - score || number - best[place - 1].number) < 0) place--;
-      best.splice(place, 0, { score, number });
-      if (best.length > count) best.pop();
-      if (best.length === count) last = best[count - 1];
+      const value = boosts ? ((1 + this.values[at]) * boosts[number]) / 100 : this.values[at];
+      const score = Math.floor(value * 1e6 + 0.5);
+      let place = count;
+      for (; place && (score - scores[place - 1] || numbers[place - 1] - number) > 0; place--) {
+        numbers[place] = numbers[place - 1];
+        scores[place] = scores[place - 1];
+      }
+      numbers[place] = number;
+      scores[place] = score;
     }
-    return best.map((each) => each.number);
   }
 };

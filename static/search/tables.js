@@ -1,11 +1,47 @@
-// Ranks tables by their names, all their columns together, and their neighbours.
-// It follows catalog/dictionary/search/tables.py, which explains the numbers.
+// Ranks tables by their names, all their columns together, and the routes that they are on.
+// It follows catalog/dictionary/search/tables.py, which explains the method and the numbers.
 "use strict";
 Catalog.search.TableRanking = (() => {
-  const [MINOR, LESSER, WIDE, CANDIDATES, NEAR, FAR] = [0.2, 0.4, 150, 30, 0.55, 0.25];
-  const [LEADERS, UNMOVED, NEAR_PULL, FAR_PULL, CROWD] = [5, 3, 4, 1, 5];
-  const OF_TABLE = { inName: 1, wholeName: 1, inText: 0.6 };
-  const OF_COLUMN = { inName: 0.7, wholeName: 0.8, inText: 0.35 };
+  const { Scores } = Catalog.search;
+  const [MINOR, NAME, LESSER, TOGETHER, WIDE, FULL_MATCH] = [0.15, 0.6, 0.2, 1.5, 100, 11];
+  const [CANDIDATES, EXTENDED, SPREAD] = [30, 10, 0.11];
+  const [JOIN, AREA, FAMILY, CHOICE, HUB] = [0.3, 0.03, 0.12, 1.3, 0.5];
+  const OF_COLUMN = { inName: 0.7, wholeName: 0.8, inText: 0.5 };
+  const OF_TABLE = { inName: 1, wholeName: 1, inText: 0.65 };
+
+  const chanceOf = (score, top) => Math.exp((score / top - 1) / SPREAD);
+
+  function countAbove({ numbers, values, size }, least, counts) {
+    for (let at = 0; at < size; at++) counts[numbers[at]] += values[at] > least ? 1 : 0;
+  }
+
+  /** Makes a column the best of each of its tables that has no better. */
+  function offer(points, columns, column, strength, places, start, end) {
+    for (let at = start; at < end; at++) {
+      const table = places[at];
+      if ((strength - points[table] || columns[table] - column) < 0) continue;
+      points[table] = strength;
+      columns[table] = column;
+    }
+  }
+
+  /** Turns the strengths of tables' columns into their points, but for rarity. Returns how many have any. */
+  function combine(points, inTables, widths) {
+    let count = 0;
+    for (let table = 0; table < points.length; table++) {
+      const inColumn = points[table] / (1 + widths[table] / WIDE);
+      points[table] = Math.max(inTables[table], inColumn) + LESSER * Math.min(inTables[table], inColumn);
+      count += points[table] > 0 ? 1 : 0;
+    }
+    return count;
+  }
+
+  function weigh(points, worth, boosts, totals) {
+    for (let table = 0; table < points.length; table++) {
+      points[table] = (points[table] * worth * (100 + boosts[table])) / 200;
+      totals[table] += points[table];
+    }
+  }
 
   return class TableRanking {
     relatedTo = new Map();
@@ -13,11 +49,13 @@ Catalog.search.TableRanking = (() => {
     constructor(index, tables, words, minor) {
       Object.assign(this, { index, tables, words });
       const every = [...words, ...minor];
-      const named = new Uint8Array(index.boosts.length);
-      const { tag } = index.weights;
-      for (const { scores } of every) scores.each((number, score) => score > tag && named[number]++);
-      this.named = named;
-      this.found = every.map((word, at) => this.find(word, at < words.length ? 1 : MINOR));
+      this.named = new Uint8Array(index.boosts.length);
+      for (const { scores } of every) countAbove(scores, index.weights.tag, this.named);
+      this.matched = new Uint8Array(index.boosts.length);
+      for (const { scores } of words) countAbove(scores, 0, this.matched);
+      this.totals = new Float64Array(index.nodes); // of each table's points
+      this.inTables = new Float64Array(index.nodes); // used again for each word
+      this.found = every.map((word, at) => this.find(word, (at < words.length ? 1 : MINOR) * (word.isName ? NAME : 1)));
     }
 
     missed(table) {
@@ -33,85 +71,90 @@ Catalog.search.TableRanking = (() => {
     }
 
     scores() {
-      const { nodes, boosts } = this.index;
-      const scores = new Catalog.search.Scores(nodes);
-      for (const { points } of this.found) {
-        for (let table = 0; table < nodes; table++) if (points[table]) scores.add(table, points[table]);
-      }
-      for (const table of scores.best(CANDIDATES)) scores.set(table, this.withNeighbours(table));
-      scores.update((table, score) => score * ((100 + boosts[table]) / 200));
-      this.pull(scores);
-      return scores;
-    }
-
-    withNeighbours(table) {
-      const [near, far] = [this.tables.joins.at(table), this.tables.related(table)];
-      let total = 0;
-      for (const { points } of this.found) {
-        const most = (others) => others.reduce((best, other) => Math.max(best, points[other]), 0);
-        total += Math.max(points[table], NEAR * most(near), FAR * most(far));
-      }
-      return total;
-    }
-
-    pull(scores) {
-      const leaders = scores.best(LEADERS);
-      const pulls = new Map();
-      for (const leader of leaders) {
-        const share = scores.get(leader) / scores.get(leaders[0]);
-        const pullUp = (neighbours, strength) => {
-          const pull = (strength * scores.get(leader) * share * share) / (1 + neighbours.length / CROWD);
-          for (const table of neighbours) {
-            pulls.set(table, (pulls.get(table) ?? 0) + pull);
-            if (!scores.has(table) && !this.relatedTo.has(table)) this.relatedTo.set(table, leader);
+      const own = Scores.of(this.totals);
+      const candidates = own.best(CANDIDATES);
+      const top = own.get(candidates[0]);
+      const chances = new Map();
+      let routes = candidates.map((table) => ({ tables: [table], odds: 1 }));
+      for (let step = 0; step < 2; step++) {
+        routes = routes.flatMap((route) => this.extended(route, candidates, top));
+        const ranked = new Scores(routes.length);
+        routes.forEach(({ tables, chance }, at) => {
+          const last = tables.at(-1);
+          if (!own.has(last) && !chances.has(last)) this.relatedTo.set(last, tables[0]);
+          for (let each = 0; each < tables.length; each++) {
+            const table = tables[each];
+            chances.set(table, (chances.get(table) ?? (own.has(table) ? chanceOf(own.get(table), top) : 0)) + chance);
           }
-        };
-        pullUp(this.tables.joins.at(leader), NEAR_PULL);
-        pullUp(this.tables.related(leader), FAR_PULL);
+          ranked.set(at, chance);
+        });
+        routes = ranked.best(EXTENDED).map((at) => routes[at]);
       }
-      const ceiling = Math.min(...leaders.slice(0, UNMOVED).map((leader) => scores.get(leader)));
-      for (const [table, pull] of pulls) {
-        const score = scores.get(table);
-        scores.set(table, score + (Math.max(ceiling - score, 0) * pull) / (ceiling + pull));
+      chances.forEach((chance, table) => {
+        const score = top * (1 + SPREAD * Math.log(chance));
+        if (score > 0) own.set(table, score);
+      });
+      return own;
+    }
+
+    extended(route, candidates, top) {
+      const { starts } = this.tables.joins;
+      const points = this.found.map((found) => found.points);
+      const best = points.map((each) => Math.max(...route.tables.map((table) => each[table])));
+      const longer = [];
+      for (const [others, oddsOfKind] of this.steps(route, candidates)) {
+        const oddsOfStep = (route.odds * oddsOfKind) / others.length ** CHOICE;
+        for (let other = 0; other < others.length; other++) {
+          const table = others[other];
+          if (route.tables.includes(table)) continue;
+          let score = 0;
+          for (let at = 0; at < points.length; at++) score += Math.max(best[at], points[at][table]);
+          const odds = oddsOfStep / (starts[table + 1] - starts[table] || 1) ** HUB;
+          longer.push({ tables: [...route.tables, table], odds, chance: odds * chanceOf(score, top) });
+        }
       }
+      return longer;
+    }
+
+    steps({ tables }, candidates) {
+      const { areas, families } = this.tables;
+      const last = tables.at(-1);
+      const joins = this.tables.joins.at(last);
+      const isHub = joins.length > this.index.mostRelated;
+      const joined = isHub ? [candidates.filter((table) => joins.includes(table)), FAMILY] : [joins, JOIN];
+      if (tables.length > 1 || candidates.indexOf(last) >= EXTENDED) return [joined];
+      const family = candidates.filter((table) => families[table] === families[last]);
+      return [joined, [areas.get(last) ?? [], AREA], [family, FAMILY]];
     }
 
     /** {points, columns}: what one word gives each table, and its column that matches best. Zero is for none. */
     find({ scores }, importance) {
-      const { nodes } = this.index;
-      const {
-        widths,
-        places: { starts, items: allPlaces },
-      } = this.tables;
-      const [points, columns] = [new Float64Array(nodes), new Uint32Array(nodes)];
+      const { nodes, boosts } = this.index;
+      const [points, columns] = [new Float64Array(nodes), new Int32Array(nodes)];
       if (!scores.size) return { points, columns };
-      for (let each = 0; each < scores.size; each++) {
-        const number = scores.numbers[each];
-        if (number < nodes) continue;
-        const strength = this.strength(number, scores.values[each], OF_COLUMN);
-        for (let at = starts[number - nodes]; at < starts[number - nodes + 1]; at++) {
-          if ((strength - points[allPlaces[at]] || columns[allPlaces[at]] - number) < 0) continue;
-          points[allPlaces[at]] = strength;
-          columns[allPlaces[at]] = number;
-        }
-      }
-      let count = 0;
-      for (let table = 0; table < nodes; table++) {
-        const inColumn = points[table] / (1 + widths[table] / WIDE);
-        const inTable = scores.has(table) ? this.strength(table, scores.get(table), OF_TABLE) : 0;
-        points[table] = Math.max(inTable, inColumn) + LESSER * Math.min(inTable, inColumn);
-        if (points[table]) count++;
-      }
-      const rarity = Math.log(1 + (nodes - count + 0.5) / (count + 0.5));
-      for (let table = 0; table < nodes; table++) points[table] = points[table] * rarity * importance;
+      this.findStrengths(scores, this.inTables.fill(0), points, columns);
+      const count = combine(points, this.inTables, this.tables.widths);
+      weigh(points, Math.log(1 + (nodes - count + 0.5) / (count + 0.5)) * importance, boosts, this.totals);
       return { points, columns };
     }
 
+    findStrengths({ numbers, values, size }, inTables, inColumns, columns) {
+      const { starts, items } = this.tables.places;
+      for (let at = 0; at < size; at++) {
+        const number = numbers[at];
+        const column = number - inTables.length;
+        const strength = this.strength(number, values[at], column < 0 ? OF_TABLE : OF_COLUMN);
+        if (column < 0) inTables[number] = strength;
+        else offer(inColumns, columns, number, strength, items, starts[column], starts[column + 1]);
+      }
+    }
+
     strength(number, score, worth) {
-      const { tag, description, namePart } = this.index.weights;
-      if (score <= tag) return (worth.inText * score) / description;
+      const { tag, description } = this.index.weights;
+      const isTogether = number >= this.index.nodes && this.matched[number] > 1;
+      if (score <= tag) return ((worth.inText * score) / description) * (isTogether ? TOGETHER : 1);
       const share = Math.min(this.named[number] / this.tables.sizes[number], 1);
-      return (worth.inName + worth.wholeName * share) * Math.min(score / namePart, 1);
+      return (worth.inName + worth.wholeName * share) * Math.min(score / FULL_MATCH, 1);
     }
   };
 })();

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from catalog import CatalogError
 from catalog.dictionary.lookups import DataDictionary
+from catalog.dictionary.search.packing import Lists, PackedLists, gaps, pack, totals
 from catalog.dictionary.search.query import parse
 from catalog.dictionary.search.text import words
 from catalog.dictionary.store.file import Store, write_store
@@ -176,14 +177,16 @@ def test_punctuation_in_a_sentence_is_no_operator(dictionary, sentence, plain):
     assert titles(dictionary, sentence) == titles(dictionary, plain) != []
 
 
+def table(name, *columns, **properties):
+    return {"name": name, "columns": list(columns), **properties}
+
+
+def refers(column, to):
+    return {"name": column, "data_tests": [{"relationships": {"to": f"ref('{to}')", "field": "id"}}]}
+
+
 @pytest.fixture
 def school(project):
-    def table(name, *columns, **properties):
-        return {"name": name, "columns": list(columns), **properties}
-
-    def refers(column, to):
-        return {"name": column, "data_tests": [{"relationships": {"to": f"ref('{to}')", "field": "id"}}]}
-
     project.models(
         pupils="select 1 as id, 2 as life_time_value, 3 as dob, 4 as test_score, 5 as unitprice",
         courses="select 1 as id, 'open' as state, 3 as seat_qty, 4 as unit, 5 as price",
@@ -227,6 +230,58 @@ def test_what_words_may_mean(school, page):
     assert [hit.excerpt[start:end] for start, end in hit.excerpt_matches] == ["売上デ"]
     printed = ask(school.folder, "search", "Which pupils have a birthday in Lent?").stdout
     assert "The best match lacks: lent" in printed and "Columns: dob" in printed
+
+
+@pytest.fixture
+def clubs(project):
+    project.models(
+        members="select 1 as id, 1 as a, 'f' as gender",
+        trainers="select 1 as id, 2 as hrs",
+        x1="select 1 as b, 1 as c",
+        lockers="select 1 as b",
+        sites="select 1 as id, 'DE' as country, 9 as cap",
+        receipts="select 1 as c, 2 as fee, 2021 as year",
+        orders="select 1 as state",
+    )
+    tables = [
+        table("members", refers("a", "sites")),
+        table("x1", refers("b", "members"), refers("c", "trainers")),
+        table("lockers", refers("b", "members")),
+        table("receipts", refers("c", "trainers")),
+    ]
+    project.write({"models/p.yml": {"models": tables}}).api.docs_generate()
+    return project
+
+
+def test_routes_values_and_shortened_words(clubs, page):
+    dictionary = clubs.api.dictionary()
+    page.goto((clubs.folder / "target/site/index.html").as_uri())
+    page.evaluate(LOAD)
+    for question, first in CASES["routes"].items():
+        found = dictionary.search(question)
+        names = list(dict.fromkeys(hit.name for hit in found.hits))
+        assert (question, set(names[: len(first)]), found.corrections) == (question, set(first), {})
+        assert (question, page.evaluate(EXPLAINED, question)) == (question, explained(dictionary, question))
+
+
+def test_a_table_with_many_joins_relates_none_of_them(project, page):
+    spokes = [f"s{number}" for number in range(300)]  # more than a byte can number
+    project.models(hub="select 1 as id", **dict.fromkeys(spokes, "select 1 as a"))
+    project.write({"models/p.yml": {"models": [table(name, refers("a", "hub")) for name in spokes]}})
+    project.api.docs_generate()
+    dictionary = project.api.dictionary()
+    page.goto((project.folder / "target/site/index.html").as_uri())
+    page.evaluate(LOAD)
+    for query, expected in {"What is in the hub?": ["hub"], "What is in s299?": ["s299", "hub"]}.items():
+        assert page.evaluate(RESULTS, query) == titles(dictionary, query) == expected
+
+
+@given(st.lists(st.lists(st.integers(0, 2**31 - 1) | st.integers(0, 300))))
+def test_packed_numbers_read_back(lists):
+    read = Lists(PackedLists.of(lists))
+    for at, numbers in enumerate(lists):
+        assert list(read[at]) == numbers
+        assert totals(pack(gaps(numbers))) == sorted(set(numbers))
 
 
 def test_a_doubled_last_letter_is_no_other_word(project):

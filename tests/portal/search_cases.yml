@@ -71,6 +71,16 @@ meanings:
   顧客の売上はいくらですか: [sales]
   客户的销售额是多少: [sales.total, 是多少]
   额: [sales.total]
+# Questions on the `clubs` project of tests/lookups/test_search.py, and the tables that come first, in any order.
+routes:
+  Which members had a trainer?: [members, trainers, x1]  # the table between two, and not their other neighbours
+  Which members are female?: [members]  # a common value suggests its column
+  Which sites are in Germany?: [sites]
+  What happened in 2021?: [receipts]
+  What is the largest capacity?: [sites]  # `cap`
+  How many hours did they work?: [trainers]  # `hrs`
+  State the fees in ascending order.: [receipts]  # and neither `state` nor `orders`
+  What fees did Trainor pay?: [receipts]  # a name isn't corrected to `trainer`
 # Text, and the words that both the index and a query make of it.
 words:
   net_revenue: [net, revenue]

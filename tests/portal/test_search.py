@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from catalog.dictionary.search.text import words
 
 CASES = yaml.safe_load((Path(__file__).parent / "search_cases.yml").read_text(encoding="utf-8"))
-LOAD = """Catalog.require(..."query terms typos scores index readings ranking tables results".split(" ").map((name) => `search/${name}.js`))"""
+LOAD = 'Catalog.require("search.js")'
 HITS = """async (query) => {
   await LOAD;
   const { hits } = await Catalog.search.find(query);

@@ -35,6 +35,13 @@ _FILLERS = """
 """
 FILLERS = frozenset(_FILLERS.split())
 
+# These name a table or a column elsewhere, but here they say what to do. The browser uses the same pattern.
+INSTRUCTION = (
+    r"(?:^ *|[.?!] +|please )(?:state|name|select|order|sort|rank|describe)(?= (?:the|all|them)[^a-z])"
+    r"|(?:ascending|descending|increasing|decreasing|alphabetic|alphabetical|chronological|reverse) order(?![a-z])"
+    r"|in order of "
+)
+
 # An ending, and what the word may have had in its place. They lead from a typed word to one in the index.
 ENDINGS = (
     ("s", ""), ("es", ""), ("ies", "y"), ("ed", "e"), ("ed", ""), ("ied", "y"), ("ing", "e"), ("ing", ""),
@@ -62,3 +69,29 @@ _SAME = """
     dau daily_active_users; mau monthly_active_users; ytd year_to_date; mtd month_to_date
 """
 SYNONYMS = [group.split() for group in _SAME.split(";")]
+
+# Search doesn't read rows, but a common value suggests the column that holds it. Each group is of columns, then values.
+# 1999 stands for every year.
+_VALUES = """
+    gender sex: male female man men woman women boy girl; marital: married divorced; year date: 1999;
+    month date: january february march april june july august september october november december;
+    date day: monday tuesday wednesday thursday friday saturday sunday weekend today yesterday;
+    price cost amount: dollar euro usd; duration length: long longer longest short shorter shortest;
+    speed: fast faster fastest slow slower slowest;
+    color colour: black blue brown green grey gray orange pink purple red white yellow;
+    language: english french german spanish italian chinese japanese portuguese russian arabic speak spoken;
+    continent region: africa african asia asian europe european oceania;
+    country nation nationality: afghanistan algeria america american argentina australia australian austria bangladesh
+    belgium brazil brazilian britain british bulgaria canada canadian chile china chinese colombia croatia cuba denmark
+    dutch egypt england estonia ethiopia finland france french german germany ghana greece hungary iceland india indian
+    indonesia iran iraq ireland irish israel italian italy japan japanese kenya korea korean malaysia mexican mexico
+    morocco netherlands nigeria norway pakistan peru philippines poland portugal romania russia russian scotland
+    singapore spain spanish sweden swedish swiss switzerland taiwan thailand turkey uk ukraine usa venezuela vietnam;
+    state: alabama alaska arizona arkansas california carolina colorado connecticut dakota delaware florida georgia
+    hawaii idaho illinois indiana iowa kansas kentucky louisiana maine maryland massachusetts michigan minnesota
+    mississippi missouri montana nebraska nevada ohio oklahoma oregon pennsylvania tennessee texas utah vermont
+    virginia washington wisconsin wyoming;
+    city: amsterdam atlanta beijing berlin boston chicago dallas delhi dubai houston london madrid miami moscow mumbai
+    paris rome seattle shanghai sydney tokyo toronto
+"""
+VALUES = [[half.split() for half in group.split(":")] for group in _VALUES.split(";")]

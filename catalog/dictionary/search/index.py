@@ -1,15 +1,13 @@
 """Reads the shards that shards.py writes, each only when a query needs it. So does static/search/index.js."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
-from catalog.dictionary.search.packing import Lists, PackedLists, unpack
-from catalog.dictionary.search.terms import MOST_RELATED
+from catalog.dictionary.search.packing import Lists, PackedLists, totals
 from catalog.errors import CatalogError
 
 TEXTS_PER_SHARD = 2_000
@@ -19,9 +17,16 @@ class TermGroup(msgspec.Struct):
     """The terms that start with the same two letters."""
 
     terms: str = ""  # with spaces between
-    lengths: bytes = b""  # of each term's postings
-    postings: bytes = b""  # for each weight of each term: the weight, how many documents, and their gaps
+    counts: bytes = b""  # each term has a list of documents for each of its weights
+    weights: bytes = b""  # of each list
+    lengths: bytes = b""  # of each list, in bytes
+    lists: bytes = b""  # as gaps
     stems: dict[str, str] = {}  # by word
+
+
+class _Terms(NamedTuple):
+    lists: dict[str, range]  # which of its group's lists each term has
+    starts: list[int]  # of each list
 
 
 class _Head(msgspec.Struct):
@@ -31,6 +36,7 @@ class _Head(msgspec.Struct):
     vocabulary: str
     boosts: bytes
     synonyms: dict[str, list[list[str]]]
+    holders: dict[str, list[str]]
 
 
 class StoredTables(msgspec.Struct, rename="camel"):
@@ -42,6 +48,7 @@ class StoredTables(msgspec.Struct, rename="camel"):
     widths: bytes  # how many columns each node has
     joins: PackedLists  # the nodes that each joins to
     areas: list[list[int]]  # groups of tables that are kept together
+    families: PackedLists  # one list, with the same number for nodes that lineage or an area connects
 
 
 def prefix_of(term: str) -> str:
@@ -55,19 +62,14 @@ class Tables:
     def __init__(self, stored: StoredTables, nodes: int) -> None:
         self.tags, self.sizes, self.widths = stored.tags, stored.sizes, stored.widths
         self.joins, self._places = Lists(stored.joins), Lists(stored.places)
-        self._names, self._name_starts = stored.names, list(accumulate(unpack(stored.name_starts)))
+        self._names, self._name_starts = stored.names, totals(stored.name_starts)
         self._nodes = nodes
-        self._areas = {table: area for area in stored.areas for table in area}
+        self.families = Lists(stored.families)[0]
+        self.areas = {table: area for area in stored.areas for table in area}
 
     def places(self, number: int) -> Sequence[int]:
         """The tables that have a column, the defining one first. A node's place is itself."""
         return self._places[number - self._nodes] if number >= self._nodes else (number,)
-
-    def related(self, table: int) -> set[int]:
-        """The tables that are two joins away, or in the same small folder."""
-        near = self.joins[table]
-        far = {other for each in near if len(self.joins[each]) <= MOST_RELATED for other in self.joins[each]}
-        return far.union(self._areas.get(table, ())).difference(near, [table])
 
     def column_name(self, number: int) -> str:
         return self._names[bisect_right(self._name_starts, number) - 1]
@@ -77,11 +79,11 @@ class Index:
     def __init__(self, shards: Mapping[str, bytes | memoryview]) -> None:
         self._shards = shards
         self._term_shards: dict[int, dict[str, TermGroup]] = {}
-        self._postings: dict[str, dict[str, bytes]] = {}  # by prefix and term
+        self._decoded: dict[str, _Terms] = {}  # by prefix
         head: _Head = self._read("index", _Head)
         self.nodes, self.filters, self.boosts = head.nodes, head.filters, head.boosts
         self.synonyms, self.vocabulary = head.synonyms, head.vocabulary.split()
-        self._prefixes = head.prefixes
+        self.holders, self._prefixes = head.holders, head.prefixes
 
     @cached_property
     def tables(self) -> Tables:
@@ -89,17 +91,15 @@ class Index:
 
     def postings(self, term: str) -> list[tuple[int, Sequence[int]]]:
         """A term's documents, by weight."""
-        numbers = unpack(self._terms(prefix_of(term)).get(term, b""))
-        found: list[tuple[int, Sequence[int]]] = []
-        at = 0
-        while at < len(numbers):
-            end = at + 2 + numbers[at + 1]
-            found.append((numbers[at], list(accumulate(numbers[at + 2 : end]))))
-            at = end
-        return found
+        group = self._group(prefix_of(term))
+        lists, starts = self._terms(prefix_of(term))
+        return [
+            (group.weights[at], totals(group.lists[starts[at] : starts[at + 1]]))
+            for at in lists.get(term, ())
+        ]
 
     def has(self, term: str) -> bool:
-        return term in self._terms(prefix_of(term))
+        return term in self._terms(prefix_of(term)).lists
 
     def stems_near(self, word: str) -> dict[str, str]:
         """The stem of each word that starts with the same two letters."""
@@ -111,11 +111,11 @@ class Index:
             prefixes = [prefix_of(start)]
         elif start:
             prefixes = [each for each in prefixes if each.startswith(start) or each == f"u{ord(start) % 64}-"]
-        return [term for prefix in prefixes for term in self._terms(prefix) if term.startswith(start)]
+        return [term for prefix in prefixes for term in self._terms(prefix).lists if term.startswith(start)]
 
-    def with_facet(self, facet: str, value: str) -> Iterable[int]:
+    def with_facet(self, facet: str, value: str) -> list[int]:
         shard = self._read(f"filters/{facet}-{self.filters[facet].index(value)}", dict[str, bytes])
-        return accumulate(unpack(shard["documents"]))
+        return totals(shard["documents"])
 
     def texts(self, numbers: Sequence[int]) -> list[list[str]]:
         """The name and other texts of each of these documents."""
@@ -123,15 +123,15 @@ class Index:
         shards = {at: self._read(f"texts/{at}", list[list[str]]) for at in needed}
         return [shards[number // TEXTS_PER_SHARD][number % TEXTS_PER_SHARD] for number in numbers]
 
-    def _terms(self, prefix: str) -> dict[str, bytes]:
+    def _terms(self, prefix: str) -> _Terms:
         if prefix not in self._prefixes:
-            return {}
-        if prefix not in self._postings:
+            return _Terms({}, [])
+        if prefix not in self._decoded:
             group = self._group(prefix)
-            spans = pairwise([0, *accumulate(unpack(group.lengths))])
-            packed = (group.postings[start:end] for start, end in spans)
-            self._postings[prefix] = dict(zip(group.terms.split(" "), packed, strict=True))
-        return self._postings[prefix]
+            ends = totals(group.counts)
+            lists = dict(zip(group.terms.split(" "), map(range, [0, *ends], ends), strict=True))
+            self._decoded[prefix] = _Terms(lists, [0, *totals(group.lengths)])
+        return self._decoded[prefix]
 
     def _group(self, prefix: str) -> TermGroup:
         if (shard := self._prefixes.get(prefix)) is None:

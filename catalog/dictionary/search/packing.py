@@ -5,7 +5,7 @@ static/search/index.js reads them.
 
 import struct
 from collections.abc import Collection, Iterable, Sequence
-from itertools import accumulate, chain
+from itertools import chain
 from operator import sub
 from typing import Self
 
@@ -25,20 +25,21 @@ def pack(numbers: Iterable[int]) -> bytes:
     return bytes(packed)
 
 
-def unpack(packed: bytes) -> list[int]:
-    numbers, number, shift = [], 0, 0
+def totals(packed: bytes) -> list[int]:
+    """The running totals of packed numbers. Gaps give back their numbers, and lengths give where each piece ends."""
+    found, total, shift = [], 0, 0
     for byte in packed:
+        total += (byte & 127) << shift
         if byte > 127:
-            number |= (byte & 127) << shift
             shift += 7
         else:
-            numbers.append(number | byte << shift)
-            number = shift = 0
-    return numbers
+            found.append(total)
+            shift = 0
+    return found
 
 
 def gaps(numbers: Iterable[int]) -> list[int]:
-    """From each distinct number to the next. Most gaps fit in one byte, and `accumulate` gives the numbers back."""
+    """From each distinct number to the next. Most gaps fit in one byte."""
     rising = sorted(set(numbers))
     return list(map(sub, rising, [0, *rising]))
 
@@ -63,7 +64,7 @@ class Lists:
         self._items = struct.unpack(
             f"<{len(packed.items) // packed.width}{_FORMATS[packed.width]}", packed.items
         )
-        self._starts = [0, *accumulate(unpack(packed.lengths))]
+        self._starts = [0, *totals(packed.lengths)]
 
     def __getitem__(self, at: int) -> Sequence[int]:
         return self._items[self._starts[at] : self._starts[at + 1]]

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
+from itertools import pairwise
 
 from whoosh.lang.porter2 import stem  # its `porter` keeps `shipped` apart from `ship`
 
@@ -61,10 +63,12 @@ class Postings:
     def filters(self) -> dict[str, list[str]]:
         return {name: sorted(value for facet, value in self.facets if facet == name) for name in FACETS}
 
+    def has(self, term: str) -> bool:
+        return any(term in of_weight for of_weight in self.terms.values())
+
     def may_find(self, word: str) -> bool:
         """Whether the index has the word in some form. A phrase needn't have its stop words."""
-        is_term = any(word in of_weight for of_weight in self.terms.values())
-        return is_term or word in STOP_WORDS or stem(word) in self._known_stems
+        return self.has(word) or word in STOP_WORDS or stem(word) in self._known_stems
 
     def joins(self) -> list[list[int]]:
         """The nodes that each node joins to, in either direction."""
@@ -80,6 +84,7 @@ class Postings:
                     joins[other].add(number)
         return list(map(sorted, joins))
 
+    @cached_property
     def areas(self) -> list[list[int]]:
         """Tables that share a schema and a folder, where they are few enough for that to relate them."""
         areas: dict[tuple[str | None, ...], list[int]] = defaultdict(list)
@@ -87,6 +92,25 @@ class Postings:
             if entry.kind in TABLES:
                 areas[entry.database, entry.schema, entry.path.rpartition("/")[0]].append(number)
         return [members for members in areas.values() if 1 < len(members) <= terms.MOST_RELATED]
+
+    def families(self) -> list[int]:
+        """For each node, the first of those that lineage or a small folder connects it to, however indirectly."""
+        numbers = {entry.id: number for number, entry in enumerate(self.nodes) if entry.kind in TABLES}
+        pairs = [pair for area in self.areas for pair in pairwise(area)]
+        for number in numbers.values():
+            pairs += [(number, numbers[parent]) for parent in self.nodes[number].parents if parent in numbers]
+        leads_to = list(range(len(self.nodes)))
+
+        def first(number: int) -> int:
+            while leads_to[number] != number:
+                leads_to[number] = leads_to[leads_to[number]]  # which keeps chains short
+                number = leads_to[number]
+            return number
+
+        for pair in pairs:
+            earlier, later = sorted(map(first, pair))
+            leads_to[later] = earlier
+        return list(map(first, range(len(self.nodes))))
 
     def _single_words(self) -> set[str]:
         """Without initials, or names with their parts run together."""

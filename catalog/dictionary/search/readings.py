@@ -1,4 +1,4 @@
-"""What typed words may mean: other forms, synonyms, joined or split spellings, and corrections.
+"""What typed words may mean: other forms, synonyms, abbreviations, joined or split spellings, and corrections.
 
 static/search/readings.js does the same, function by function. Only the index's words are stemmed, by Whoosh. A typed
 word that the index lacks loses its ending until it is one of them, so the browser needs no stemmer to agree.
@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 
 from catalog.dictionary.search import terms, typos
-from catalog.dictionary.search.english import ENDINGS, FILLERS, STOP_WORDS
+from catalog.dictionary.search.english import ENDINGS, FILLERS, INSTRUCTION, STOP_WORDS
 from catalog.dictionary.search.index import Index
 from catalog.dictionary.search.text import is_cjk, pairs, runs
 
@@ -17,9 +17,13 @@ Scores = dict[int, float]  # by document
 Readings = dict[str, float]  # the terms that a word may mean, and how much each counts
 
 _PLURAL, _SAME_STEM, _SYNONYM, _CORRECTED = 0.9, 0.8, 0.75, 0.7
+_HINTED = 0.6  # a shortened word, or the column that may hold a value
 _LONGEST_PHRASE = 4  # in words
 _HIRAGANA = re.compile("[\u3041-\u3096]+")  # alone, these are Japanese grammar
 _CONTRACTION = re.compile(r"(?<=[a-z])(?:n['\u2019]t|['\u2019](?:s|re|ve|ll|d|m))(?![a-z])")
+_INSTRUCTION = re.compile(INSTRUCTION, re.IGNORECASE)
+_CAPITALIZED = re.compile("(?<=[^.?! ]) +[\"'(]*([A-Z][a-z]+)")  # and not because a sentence starts
+_YEAR = re.compile("^(?:19|20)[0-9]{2}$")
 
 
 @dataclass(eq=False)
@@ -28,6 +32,7 @@ class Word:
     text: str  # as corrected
     scores: Scores = field(default_factory=dict)
     terms: list[str] = field(default_factory=list)  # to highlight
+    is_name: bool = False  # in a sentence, of someone or something that is probably in the rows
 
 
 def scores_of(index: Index, readings: Readings, weights: Container[int] | None = None) -> Scores:
@@ -52,13 +57,19 @@ class Reader:
         self._weights = terms.SENTENCE_WEIGHTS if is_sentence else None
 
     def read(self, text: str) -> list[Word]:
+        if self._is_sentence:
+            text = _INSTRUCTION.sub(" ", text)
         typed = [piece for run in runs(_CONTRACTION.sub("", text)) for piece in self._pieces(run)]
         found = [self._word(word) for word in typed[: terms.MOST_WORDS]]
         for start in range(len(found)):
             for end in range(start + 1, min(start + _LONGEST_PHRASE, len(found)) + 1):
                 self._add_phrase(found[start:end])
+        names = {name.lower() for name in _CAPITALIZED.findall(text)}
+        for word in found if self._is_sentence else ():
+            word.is_name = word.typed in names
+            self._add_hints(word)
         for word in found:
-            if not word.scores and word.typed not in STOP_WORDS and word.typed not in FILLERS:
+            if not word.scores and not _is_common(word.typed):
                 self._guess(word)
         return found
 
@@ -66,7 +77,7 @@ class Reader:
         """`lifetime` is two words if the index lacks it, and something has both `life` and `time`."""
         if is_cjk(run):
             return self._cjk_pieces(run)
-        if run in STOP_WORDS or run in FILLERS or self._forms(run) or self._synonyms(run):
+        if _is_common(run) or self._forms(run) or self._synonyms(run):
             return [run]
         if self._index.terms_from(run) and not self._is_sentence:
             return [run]
@@ -143,15 +154,24 @@ class Reader:
             scores = {number: score * _SYNONYM for number, score in first.items()}
             _add(span, scores, [term for each in readings for term in each])
 
+    def _add_hints(self, word: Word) -> None:
+        """`Germany` may be in a column `country`, and `enrollment` may be shortened to `enr`."""
+        holders, typed = self._index.holders, word.typed
+        hints = next((holders[base] for base in _bases(_YEAR.sub("1999", typed)) if base in holders), [])
+        if not word.is_name and not _is_common(typed):
+            short = (each for each in _shortenings(typed) if not _is_common(each))
+            hints = [*hints, *(each for each in short if each in self._index.vocabulary)]
+        _add([word], scores_of(self._index, dict.fromkeys(hints, _HINTED), terms.NAME_WEIGHTS), hints)
+
     def _guess(self, word: Word) -> None:
         """For a word that found nothing: in a sentence, initials and longer words; failing those, near spellings."""
         if self._is_sentence:
             longer = self._index.terms_from(word.typed) if len(word.typed) > 3 else []
             readings = dict.fromkeys(longer, _CORRECTED) | {word.typed: _CORRECTED}
             _add([word], scores_of(self._index, readings), readings)
-        if not word.scores and (
-            near := typos.corrections(self._index.vocabulary, word.typed, self._is_sentence)
-        ):
+        if word.scores or word.is_name:
+            return
+        if near := typos.corrections(self._index.vocabulary, word.typed, self._is_sentence):
             word.text = near[0]
             _add([word], scores_of(self._index, dict.fromkeys(near, _CORRECTED), self._weights), near)
 
@@ -161,6 +181,18 @@ def _add(span: list[Word], scores: Scores, found_by: Iterable[str]) -> None:
         word.terms += found_by
         known = word.scores
         known.update({number: score for number, score in scores.items() if score > known.get(number, 0)})
+
+
+def _is_common(word: str) -> bool:
+    return word in STOP_WORDS or word in FILLERS
+
+
+def _shortenings(word: str) -> list[str]:
+    """Its first three to five letters, with their vowels or without: `dispatch` gives `disp` and `dspt`."""
+    if not (word.isascii() and word.isalpha()):
+        return []
+    bare = word[0] + re.sub("[aeiouy]", "", word[1:])
+    return [start[:size] for start in (word[:-2], bare) for size in (3, 4, 5) if size <= len(start)]
 
 
 def _bases(word: str) -> list[str]:

@@ -28,13 +28,13 @@ class Finder:
     def search(self, text: str, query: Query, limit: int, offset: int) -> SearchResults:
         """First come the documents that have every word themselves, then tables by their columns and joins."""
         matcher = Matcher(self._index)
-        boosts = self._index.boosts
-        whole = {n: (1 + score) * boosts[n] / 100 for n, score in matcher.match_query(query).items()}
+        whole = matcher.match_query(query)
         tables = None
         by_table: Scores = {}
         if is_loose(query) and (query.is_sentence or len(matcher.required_words) > 1):
             tables = TableRanking(self._index, matcher.words, matcher.minor_words)
-            whole, by_table = _combined(whole, tables, matcher, query.is_sentence)
+            whole, by_table = self._combined(whole, tables, matcher, query.is_sentence)
+        whole = self._boosted(whole)
         # Scores fall down the list, so those of tables are scaled to stay under the others.
         floor, top = min(whole.values(), default=0), max(by_table.values(), default=0)
         scale = 0.99 * floor / top if whole and top > floor else 1
@@ -52,6 +52,28 @@ class Finder:
             total=len(whole) + len(by_table),
             hits=hits,
         )
+
+    def _boosted(self, scores: Scores) -> Scores:
+        boosts = self._index.boosts
+        return {number: (1 + score) * boosts[number] / 100 for number, score in scores.items()}
+
+    def _combined(
+        self, whole: Scores, tables: TableRanking, matcher: Matcher, is_sentence: bool
+    ) -> tuple[Scores, Scores]:
+        """Which of the documents that have every word to keep, and the tables to list after them."""
+        allowed = matcher.allowed
+        by_table = {n: score for n, score in tables.scores().items() if allowed is None or n in allowed}
+        if is_sentence and by_table:
+            ahead = best_of(self._boosted(_specific(whole, matcher)), _AHEAD_OF_TABLES)
+            whole = {number: whole[number] for number in ahead}
+        elif whole and len(matcher.words) < _PARTIAL_FROM:
+            by_table = {n: score for n, score in by_table.items() if tables.has_all(n)}
+        elif not whole and not by_table:  # as under `type:column`
+            for word in matcher.words:
+                for number, score in word.scores.items():
+                    if allowed is None or number in allowed:
+                        whole[number] = whole.get(number, 0) + score
+        return whole, {number: score for number, score in by_table.items() if number not in whole}
 
     def _hit(self, number: int, score: float, tables: TableRanking | None, matcher: Matcher) -> Hit:
         names = self._index.tables
@@ -122,24 +144,6 @@ def _shards_of(store: Store) -> dict[str, bytes]:
     from catalog.dictionary.search.shards import encoded_shards
 
     return encoded_shards(store.whole)
-
-
-def _combined(
-    whole: Scores, tables: TableRanking, matcher: Matcher, is_sentence: bool
-) -> tuple[Scores, Scores]:
-    """Which of the documents that have every word to keep, and the tables to list after them."""
-    allowed = matcher.allowed
-    by_table = {n: score for n, score in tables.scores().items() if allowed is None or n in allowed}
-    if is_sentence and by_table:
-        whole = {number: whole[number] for number in best_of(_specific(whole, matcher), _AHEAD_OF_TABLES)}
-    elif whole and len(matcher.words) < _PARTIAL_FROM:
-        by_table = {n: score for n, score in by_table.items() if tables.has_all(n)}
-    elif not whole and not by_table:  # as under `type:column`
-        for word in matcher.words:
-            for number, score in word.scores.items():
-                if allowed is None or number in allowed:
-                    whole[number] = whole.get(number, 0) + score
-    return whole, {number: score for number, score in by_table.items() if number not in whole}
 
 
 def _specific(whole: Scores, matcher: Matcher) -> Scores:

@@ -5,8 +5,10 @@ its words' first two letters, and the documents that it shows. Only a phrase rea
 excluding a layer, tag or owner, read `tables`.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import TypeVar
 
 import msgspec
@@ -63,7 +65,7 @@ def _term_shards(postings: Postings) -> Iterator[dict[str, TermGroup]]:
     shard: dict[str, TermGroup] = {}
     size = 0
     for prefix, group in _term_groups(postings):
-        more = len(group.terms) + len(group.postings) + 20 * len(group.stems)
+        more = len(group.terms) + len(group.lists) + 20 * len(group.stems)
         if shard and size + more > _TERM_SHARD_BYTES:
             yield shard
             shard, size = {}, 0
@@ -73,20 +75,25 @@ def _term_shards(postings: Postings) -> Iterator[dict[str, TermGroup]]:
 
 
 def _term_groups(postings: Postings) -> Iterator[tuple[str, TermGroup]]:
-    numbers: dict[str, list[int]] = defaultdict(list)
+    by_term: dict[str, dict[int, bytes]] = defaultdict(dict)
     for weight, of_weight in sorted(postings.terms.items()):
         for term, documents in of_weight.items():
-            between = gaps(documents) if len(documents) > 1 else documents
-            numbers[term] += (weight, len(between), *between)
-    packed: dict[str, dict[str, bytes]] = defaultdict(dict)
-    for term in sorted(numbers):
-        packed[prefix_of(term)][term] = pack(numbers[term])
+            by_term[term][weight] = pack(gaps(documents) if len(documents) > 1 else documents)
+    groups: dict[str, dict[str, dict[int, bytes]]] = defaultdict(dict)
+    for term in sorted(by_term):
+        groups[prefix_of(term)][term] = by_term[term]
     stems: dict[str, dict[str, str]] = defaultdict(dict)
     for word, stem in postings.stems.items():
         stems[prefix_of(word)][word] = stem
-    for prefix, group in packed.items():
-        lengths = pack(map(len, group.values()))
-        yield prefix, TermGroup(" ".join(group), lengths, b"".join(group.values()), stems[prefix])
+    for prefix, group in groups.items():
+        counts, weights = pack(map(len, group.values())), bytes(chain(*group.values()))
+        lists = [each for by_weight in group.values() for each in by_weight.values()]
+        yield (
+            prefix,
+            TermGroup(
+                " ".join(group), counts, weights, pack(map(len, lists)), b"".join(lists), stems[prefix]
+            ),
+        )
 
 
 def _document_shards(postings: Postings) -> Iterator[object]:
@@ -123,7 +130,8 @@ def _tables(postings: Postings) -> StoredTables:
         sizes=bytes(postings.sizes),
         widths=bytes(min(len(entry.columns), 255) for entry in postings.nodes),
         joins=PackedLists.of(postings.joins()),
-        areas=postings.areas(),
+        areas=postings.areas,
+        families=PackedLists.of([postings.families()]),
     )
 
 
@@ -135,18 +143,21 @@ def _head(postings: Postings, glossary: list[list[str]], prefixes: dict[str, int
         "vocabulary": postings.vocabulary(),
         "boosts": postings.boosts(),  # as base64
         "synonyms": _synonyms([*english.SYNONYMS, *glossary], postings),
+        "holders": _holders(postings),
         # Constants, so that the browser needs no copy of them.
         "limits": {"characters": limits.SEARCH_CHARACTERS, "depth": limits.SEARCH_DEPTH},
         "mostWords": terms.MOST_WORDS,
         "mostRelated": terms.MOST_RELATED,
         "weights": terms.WEIGHTS,
         "sentenceWeights": terms.SENTENCE_WEIGHTS,
+        "nameWeights": terms.NAME_WEIGHTS,
         "fieldWeights": terms.FIELD_WEIGHTS,
         "textsPerShard": TEXTS_PER_SHARD,
         "perShard": _DOCUMENTS_PER_SHARD,
         "stopWords": sorted(english.STOP_WORDS),
         "openers": sorted(english.OPENERS),
         "fillers": sorted(english.FILLERS),
+        "instruction": english.INSTRUCTION,
         "endings": english.ENDINGS,
     }
 
@@ -166,3 +177,15 @@ def _synonyms(groups: list[list[str]], postings: Postings) -> dict[str, list[lis
         for phrase in group:
             others[joined(phrase)] += [found for other, found in held.items() if other != phrase]
     return others
+
+
+def _holders(postings: Postings) -> dict[str, list[str]]:
+    """From a common value to the words of the index that may name its column or its table."""
+    holders: dict[str, list[str]] = defaultdict(list)
+    for names, values in english.VALUES:
+        forms = [
+            form for name in names for form in (name, re.sub("y$", "ie", name) + "s") if postings.has(form)
+        ]
+        for value in values if forms else ():
+            holders[value] += forms
+    return holders

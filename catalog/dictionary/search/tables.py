@@ -1,12 +1,17 @@
 """Ranks tables by their names, all their columns together, and the tables that they join to.
 
 A word counts once for a table, by its best match there, and a rare word counts for more (BM25's inverse document
-frequency). static/search/tables.js does the same.
+frequency). An answer may need several tables, so routes of up to three are scored in the same way, as if each were
+one table. A route is likelier the higher its score and the fewer other ways it could have gone, and a table ranks
+by all the routes that it is on. That finds the table between two that a question names.
+
+static/search/tables.js does the same.
 """
 
 import heapq
 from collections import Counter
-from math import log
+from collections.abc import Iterator, Sequence
+from math import exp, log
 from typing import NamedTuple
 
 from catalog.dictionary.search import terms
@@ -14,15 +19,21 @@ from catalog.dictionary.search.index import Index
 from catalog.dictionary.search.readings import Scores, Word
 
 # The numbers below were tuned with benchmarks/questions.py.
-_MINOR = 0.2  # what a filler or a number counts for
-_LESSER = 0.4  # of the weaker match, where both the table and a column have a word
-_WIDE = 150  # with this many columns, a match in one counts half, since a wide table matches much by chance
-_CANDIDATES = 30  # only the best tables are credited with their neighbours' words
-_NEAR, _FAR = 0.55, 0.25  # what a word counts for in a table that is joined, or only related
-_LEADERS = 5  # the best tables, which pull their neighbours up
-_UNMOVED = 3  # the best tables, which no other is pulled past
-_NEAR_PULL, _FAR_PULL = 4, 1
-_CROWD = 5  # with this many neighbours, each is pulled half as hard
+_MINOR, _NAME = 0.15, 0.6  # what a filler or a number counts for, and a capitalized word
+_LESSER = 0.2  # of the weaker match, where both the table and a column have a word
+_TOGETHER = 1.5  # what a word counts for in a column's description, if the column has another of the words
+_WIDE = 100  # with this many columns, a match in one counts half, since a wide table matches much by chance
+_FULL_MATCH = 11  # a match in a name counts in proportion to its score, up to this
+_CANDIDATES = 30  # how many of the best tables start a route
+_EXTENDED = (
+    10  # how many of those may step where there is no join, and how many routes go on to a third table
+)
+_SPREAD = 0.11  # a score that is lower by this share of the best table's is e times less likely
+_JOIN, _AREA, _FAMILY = 0.3, 0.03, 0.12  # the odds of each kind of step
+_CHOICE, _HUB = (
+    1.3,
+    0.5,
+)  # they fall by these powers of how many such steps there are, and of the next table's joins
 
 
 class _Worth(NamedTuple):
@@ -31,7 +42,7 @@ class _Worth(NamedTuple):
     in_text: float
 
 
-_OF_TABLE, _OF_COLUMN = _Worth(1, 1, 0.6), _Worth(0.7, 0.8, 0.35)
+_OF_TABLE, _OF_COLUMN = _Worth(1, 1, 0.65), _Worth(0.7, 0.8, 0.5)
 
 
 class _Found(NamedTuple):
@@ -39,6 +50,12 @@ class _Found(NamedTuple):
 
     points: Scores
     columns: dict[int, int]  # the column that matches best
+
+
+class _Route(NamedTuple):
+    tables: tuple[int, ...]
+    odds: float  # of its steps, whatever the question
+    chance: float
 
 
 class TableRanking:
@@ -49,7 +66,11 @@ class TableRanking:
         every = [*words, *minor]
         # How many words of each document's name the query has.
         self._named = Counter(n for word in every for n, score in word.scores.items() if score > terms.TAG)
-        self._found = [self._find(word, 1 if at < len(words) else _MINOR) for at, word in enumerate(every)]
+        self._matched = Counter(n for word in words for n in word.scores)
+        self._found = [
+            self._find(word, (1 if at < len(words) else _MINOR) * (_NAME if word.is_name else 1))
+            for at, word in enumerate(every)
+        ]
         self.related_to: dict[int, int] = {}  # for a table that is listed only as another's neighbour
 
     def missed(self, table: int) -> list[Word]:
@@ -69,43 +90,46 @@ class TableRanking:
         for found in self._found:
             for table, points in found.points.items():
                 own[table] = own.get(table, 0) + points
-        scores = dict(own)
-        for table in best_of(own, _CANDIDATES):
-            scores[table] = self._with_neighbours(table)
-        for table in scores:
-            scores[table] *= (100 + self._index.boosts[table]) / 200  # half of its layer's boost
-        self._pull(scores)
-        return scores
+        candidates = best_of(own, _CANDIDATES)
+        top = own[candidates[0]] if own else 0
+        chances: Scores = {}  # of the tables that are on a route
+        routes = [_Route((table,), 1, 0) for table in candidates]
+        for _ in range(2):
+            routes = [longer for route in routes for longer in self._extended(route, candidates, top)]
+            for route in routes:
+                for table in route.tables:
+                    if table not in chances:
+                        chances[table] = _chance(own[table], top) if table in own else 0
+                    chances[table] += route.chance
+                if route.tables[-1] not in own:
+                    self.related_to.setdefault(route.tables[-1], route.tables[0])
+            routes = heapq.nlargest(_EXTENDED, routes, key=lambda route: _rounded(route.chance))
+        scores = {
+            table: top * (1 + _SPREAD * log(chance)) for table, chance in chances.items()
+        }  # undoes `_chance`
+        return own | {table: score for table, score in scores.items() if score > 0}
 
-    def _with_neighbours(self, table: int) -> float:
-        """A word that a table lacks still counts in part if a neighbour has it."""
-        near, far = self._tables.joins[table], self._tables.related(table)
-        total = 0.0
-        for points, _ in self._found:
-            total += max(
-                points.get(table, 0),
-                _NEAR * max((points.get(other, 0) for other in near), default=0),
-                _FAR * max((points.get(other, 0) for other in far), default=0),
-            )
-        return total
+    def _extended(self, route: _Route, candidates: list[int], top: float) -> Iterator[_Route]:
+        points = [found.points for found in self._found]
+        best = [max(each.get(table, 0) for table in route.tables) for each in points]
+        for others, odds_of_kind in self._steps(route, candidates):
+            for table in others:
+                if table not in route.tables:
+                    score = sum(map(max, best, [each.get(table, 0) for each in points]))
+                    joins = len(self._tables.joins[table]) or 1
+                    odds = route.odds * odds_of_kind / len(others) ** _CHOICE / joins**_HUB
+                    yield _Route((*route.tables, table), odds, odds * _chance(score, top))
 
-    def _pull(self, scores: Scores) -> None:
-        """An answer often needs the best tables' neighbours, though the question may not name them."""
-        leaders = best_of(scores, _LEADERS)
-        pulls: Scores = {}
-        for leader in leaders:
-            share = scores[leader] / scores[leaders[0]]
-            near = self._tables.joins[leader]
-            for neighbours, strength in ((near, _NEAR_PULL), (self._tables.related(leader), _FAR_PULL)):
-                pull = strength * scores[leader] * share * share / (1 + len(neighbours) / _CROWD)
-                for table in neighbours:
-                    pulls[table] = pulls.get(table, 0) + pull
-                    if table not in scores:
-                        self.related_to.setdefault(table, leader)
-        ceiling = min((scores[leader] for leader in leaders[:_UNMOVED]), default=0)
-        for table, pull in pulls.items():
-            score = scores.get(table, 0)
-            scores[table] = score + max(ceiling - score, 0) * pull / (ceiling + pull)
+    def _steps(self, route: _Route, candidates: list[int]) -> Iterator[tuple[Sequence[int], float]]:
+        """Where a route may go next. Many projects declare few joins, so a first step needn't follow one."""
+        last, families = route.tables[-1], self._tables.families
+        if len(joins := self._tables.joins[last]) <= terms.MOST_RELATED:
+            yield joins, _JOIN
+        else:
+            yield [table for table in candidates if table in joins], _FAMILY
+        if len(route.tables) == 1 and last in candidates[:_EXTENDED]:
+            yield self._tables.areas.get(last, ()), _AREA
+            yield [table for table in candidates if families[table] == families[last]], _FAMILY
 
     def _find(self, word: Word, importance: float) -> _Found:
         nodes, tables = self._index.nodes, self._tables
@@ -125,18 +149,29 @@ class TableRanking:
             in_table = own.get(table, 0)
             points[table] = max(in_table, in_column) + _LESSER * min(in_table, in_column)
         rarity = log(1 + (nodes - len(points) + 0.5) / (len(points) + 0.5))
+        worth, boosts = rarity * importance, self._index.boosts
         return _Found(
-            {table: each * rarity * importance for table, each in points.items()},
+            # With half of its layer's boost.
+            {table: each * worth * (100 + boosts[table]) / 200 for table, each in points.items()},
             {table: -number for table, (_, number) in best.items()},
         )
 
     def _strength(self, number: int, score: float, worth: _Worth) -> float:
         if score <= terms.TAG:
-            return worth.in_text * score / terms.DESCRIPTION
+            is_together = number >= self._index.nodes and self._matched[number] > 1
+            return worth.in_text * score / terms.DESCRIPTION * (_TOGETHER if is_together else 1)
         share = min(self._named[number] / self._tables.sizes[number], 1)
-        return (worth.in_name + worth.whole_name * share) * min(score / terms.NAME_PART, 1)
+        return (worth.in_name + worth.whole_name * share) * min(score / _FULL_MATCH, 1)
+
+
+def _chance(score: float, top: float) -> float:
+    return exp((score / top - 1) / _SPREAD)
+
+
+def _rounded(score: float) -> int:
+    """For comparing, since the browser's logarithms and powers may differ in their last digit."""
+    return int(score * 1e6 + 0.5)
 
 
 def best_of(scores: Scores, count: int) -> list[int]:
-    """Scores are rounded, since the browser's logarithm may differ in its last digit."""
-    return heapq.nsmallest(count, scores, key=lambda number: (-int(scores[number] * 1e6 + 0.5), number))
+    return heapq.nsmallest(count, scores, key=lambda number: (-_rounded(scores[number]), number))

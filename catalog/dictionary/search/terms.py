@@ -24,12 +24,12 @@ QUALIFIER = 4  # a word of the source or package that a name starts with, which 
 TABLE = 1  # for a column whose table has the word. It isn't indexed, but follows from the table's own match
 WEIGHTS = {
     "otherName": OTHER_NAME,
-    "namePart": NAME_PART,
     "tag": TAG,
     "description": DESCRIPTION,
     "table": TABLE,
 }
-SENTENCE_WEIGHTS = (WHOLE_NAME, OTHER_NAME, NAME_PART, SYNONYM_PART, TAG, QUALIFIER, DESCRIPTION)
+NAME_WEIGHTS = (WHOLE_NAME, OTHER_NAME, NAME_PART, SYNONYM_PART)
+SENTENCE_WEIGHTS = (*NAME_WEIGHTS, TAG, QUALIFIER, DESCRIPTION)
 
 # The weights that `name:`, `description:` and the operators without a field look in.
 FIELD_WEIGHTS = {

@@ -1,6 +1,7 @@
 """The search index as files of the site, which static/search/ reads."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from catalog.dictionary.entries import Dictionary
 from catalog.dictionary.search.shards import index_shards, is_stored
@@ -8,6 +9,15 @@ from catalog.portal.addresses import AnyFile, SiteFile, json_of, packed_shard, s
 
 _FOLDER = "data/search/"
 _PROSE = ("documents/", "texts/")  # most of the index's size, and packed to a sixth
+# Each uses only those before it.
+_SCRIPTS = "query terms typos scores index readings ranking tables results dialog"
+
+
+def search_script(folder: Path) -> SiteFile:
+    """The scripts of static/search/ as one, so that opening the dialog waits for one request."""
+    return SiteFile(
+        "static/search.js", b"".join((folder / f"{name}.js").read_bytes() for name in _SCRIPTS.split())
+    )
 
 
 def search_shards(dictionary: Dictionary) -> Iterator[SiteFile]:
