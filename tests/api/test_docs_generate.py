@@ -84,7 +84,7 @@ def test_a_schema_that_cannot_be_read_costs_only_its_own_pages(project, monkeypa
     describe = (inspector := project.warehouse().inspector_class).describe_schemas
     monkeypatch.setattr(inspector, "describe_schemas", refusing)
     assert project.cli("docs", "generate").exit_code == 1
-    assert "main_locked can&#39;t be read: permission denied" in page_of(project, "b")
+    assert "main_locked can&#x27;t be read: permission denied" in page_of(project, "b")
     assert "INTEGER" in page_of(project, "a")
     assert "permission denied" not in page_of(project, "a")
 

@@ -127,8 +127,9 @@ class ColumnRows:
     def _start_description(self, markdown: str) -> str:
         """The start of its cell. One paragraph of plain words needs no markup."""
         prose = self._prose(markdown)
-        is_plain = prose.startswith("<p>") and prose.endswith("</p>") and prose.count("<") == 2
-        return f"<td>{prose[3:-4]}" if is_plain else f'<td class="prose">{prose}'
+        words = prose[3:-4]
+        is_plain = "<" not in words and prose == f"<p>{words}</p>"
+        return f"<td>{words}" if is_plain else f'<td class="prose">{prose}'
 
     def _profile(self, column: EntryColumn) -> str:
         figures = ""
@@ -189,6 +190,8 @@ class ColumnRows:
                 {(r.node, r.relation, name_of(r), r.whole): r for r in sources_of(column, ())}.values()
             )
             return label + _listed([self._source(ref) for ref in refs[:_MOST_LINKS]], len(refs))
+        if len(column.sources) == 1 and (only := column.sources[0]).node:  # as most columns have
+            return label + self._reference(only.node, only.column)
         refs = column.sources[:_MOST_LINKS]
         links = [self._reference(r.node, r.column) if r.node else self._external(r) for r in refs]
         return label + _listed(links, len(column.sources))
@@ -198,6 +201,8 @@ class ColumnRows:
         return link + _whole(ref.whole)
 
     def _uses(self, uses: list[Use]) -> str:
+        if len(uses) == 1 and (only := uses[0]).column and not only.whole:
+            return self._reference(only.node, only.column)
         links, columns = [], 0
         roles: dict[str, list[str]] = {}
         wholes: dict[str, str | None] = {}

@@ -1,5 +1,6 @@
 """Jinja, set up to render thousands of pages."""
 
+import html
 import re
 from collections.abc import Callable, MutableMapping
 from importlib.resources import files
@@ -29,6 +30,7 @@ def make_environment(overrides: Path | None, bytecode: Bytecode) -> jinja2.Envir
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        cache_size=-1,  # a plain dictionary, where a limit would take a lock
         bytecode_cache=None if overrides else bytecode,  # a sandbox compiles otherwise
         optimized=False,  # folding constants costs more than it saves in one run
     )
@@ -61,10 +63,10 @@ class _Environment(jinja2.Environment):
 
     @staticmethod
     def as_html(value: object) -> str:
-        """As `escape`, without making a `Markup` of what is safe already."""
-        if type(value) is Markup or (type(value) is str and value.isidentifier()):
-            return value
-        return escape(value)
+        """As `escape`, without the cost of making a `Markup`."""
+        if type(value) is str:
+            return value if value.isidentifier() else html.escape(value)
+        return value if type(value) is Markup else escape(value)
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         """Jinja's ChainMap is slow to copy and compare, which every page and every import does."""

@@ -59,7 +59,9 @@ class Prose:
             return self.render_in_full(text, root)
         if "`" in text or "*" in text:
             text = _BOLD.sub(r"<strong>\1</strong>", _CODE.sub(r"<code>\1</code>", text))
-        return "<p>" + text.rstrip("\n").replace("\n\n", "</p>\n<p>") + "</p>"
+        if "\n" in text:
+            text = text.rstrip("\n").replace("\n\n", "</p>\n<p>")
+        return f"<p>{text}</p>"
 
     def render_in_full(self, text: str, root: str) -> str:
         try:

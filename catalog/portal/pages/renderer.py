@@ -83,20 +83,21 @@ class Renderer:
         # Filters, not functions, because Jinja calls a filter with less overhead.
         self._environment.filters.update(
             link=self._fragment("link"),
+            swatch=self._fragment("swatch"),
             related_row=self._fragment("related_row"),
             join_row=self._fragment("join_row"),
-            entry_rows=lambda entries: Markup().join(entry_row(entry.id) for entry in entries),
+            entry_rows=lambda entries: Markup("".join([entry_row(entry.id) for entry in entries])),
             column_rows=rows.render,
             starred=starred,
             sensitive=lambda entry: Markup(rows.sensitive(entry)),
             terms=lambda entry: Markup(rows.terms(entry)),
             markdown=lambda text, root="../": Markup(prose.render(text, root)),
             listing=cache(listing_path),
-            page=node_path,
+            page=cache(node_path),
             file=node_file,
             anchor=column_anchor,
             summary=cache(summarize),
-            summary_html=lambda description: Markup(escape(summarize(description))),
+            summary_html=cache(lambda description: Markup(escape(summarize(description)))),
             time=cache(_time),
             counted=count,
             reads=reads_phrase,
@@ -111,6 +112,7 @@ class Renderer:
             # SQL is full of quotes. Not for an attribute.
             code=lambda text: Markup(escape(text, quote=False)),
             text=as_text,
+            commas=", ".join,
             thousands="{:,}".format,
         )
 
@@ -118,9 +120,15 @@ class Renderer:
         """A macro of fragments.html as a filter, which takes a node's id and remembers the HTML."""
 
         @cache
+        def macro() -> Callable[..., Markup]:
+            found: Callable[..., Markup] = getattr(
+                self._environment.get_template("fragments.html").module, name
+            )
+            return found
+
+        @cache
         def render(id_: str, *arguments: object) -> Markup:
-            macros = self._environment.get_template("fragments.html").module
-            return Markup(getattr(macros, name)(self._entries[id_], *arguments))
+            return macro()(self._entries[id_], *arguments)
 
         def show(id_: str, *arguments: object) -> Markup:
             self._entries.ids.add(id_)
