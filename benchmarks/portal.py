@@ -4,7 +4,8 @@
 
 Weight is every byte, uncompressed, that a page asks for by its load event, on a cold cache. A search is timed
 from the input event to the painted results, over HTTP, in a fresh page whose dialog has just been opened.
-Each time is a median.
+Each time is a median. The dialog is opened after a pause, since Chromium keeps two cores busy for about 300 ms
+after it makes a window, even for a blank page. Nothing of search is loaded until the dialog is opened.
 """
 
 import argparse
@@ -61,13 +62,14 @@ def weigh(browser: Browser, site: Path, url: str) -> None:
     print(f"{len(models):,} models: a page weighs {median(weights):.0f} kB (at most {max(weights):.0f} kB)")
 
 
-def time_search(browser: Browser, url: str) -> None:
+def time_search(browser: Browser, url: str, pause: int) -> None:
     openings = []
     for query in QUERIES:
         first, again = [], []
         for _ in range(TRIALS):
             with browser.new_page() as page:
                 page.goto(url)
+                page.wait_for_timeout(pause)
                 openings.append(page.evaluate(OPEN))
                 elapsed, found = page.evaluate(SEARCH, query)
                 first.append(elapsed)
@@ -79,7 +81,9 @@ def time_search(browser: Browser, url: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sites", type=Path, nargs="+", help="site folders that `catalog docs generate` wrote")
-    for site in parser.parse_args().sites:
+    parser.add_argument("--pause", type=int, default=400, help="milliseconds before the dialog is opened")
+    options = parser.parse_args()
+    for site in options.sites:
         made_files(site)  # refuses a folder that isn't a site, before anything waits on its server
         address: SimpleQueue[str] = SimpleQueue()
         server = Process(target=serve, args=(site, "127.0.0.1", 0, address.put), daemon=True)
@@ -88,7 +92,7 @@ def main() -> None:
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             weigh(browser, site, url)
-            time_search(browser, url)
+            time_search(browser, url, options.pause)
         server.terminate()
 
 

@@ -142,8 +142,9 @@ Catalog.search.loadIndex = (() => {
     },
 
     async document(number) {
-      const { shapes, rows } = await load(`search/documents/${Math.floor(number / index.perShard)}`);
-      const [summary, name, shape, column, places, ...tags] = rows[number % index.perShard];
+      const [group, at] = number < index.nodes ? ["nodes", number] : ["columns", number - index.nodes];
+      const { shapes, rows } = await load(`search/documents/${group}-${Math.floor(at / index.perShard[group])}`);
+      const [summary, name, shape, column, places, ...tags] = rows[at % index.perShard[group]];
       const [idStart, endsInName, kind, layer, stage, label] = shapes[shape];
       return { summary, name, id: idStart + (endsInName ? name : ""), kind, layer, stage, label, column, places, tags };
     },

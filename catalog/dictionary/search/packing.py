@@ -40,8 +40,8 @@ def totals(packed: bytes) -> list[int]:
 
 def gaps(numbers: Iterable[int]) -> list[int]:
     """From each distinct number to the next. Most gaps fit in one byte."""
-    rising = sorted(set(numbers))
-    return list(map(sub, rising, [0, *rising]))
+    rising = sorted(numbers)
+    return [*rising[:1], *filter(None, map(sub, rising[1:], rising))]
 
 
 class PackedLists(msgspec.Struct):

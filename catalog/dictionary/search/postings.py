@@ -170,9 +170,11 @@ class Postings:
             self._add_name(name, documents, set())
         for name, documents in node_names.items():
             self._add_name(name, documents, qualifier_words(name))
+        in_text = self.terms[terms.DESCRIPTION]
         for text, documents in described.items():
-            for word in set(words(text)) - STOP_WORDS:
-                self.terms[terms.DESCRIPTION][word] += documents
+            for word in words(text):
+                if word not in STOP_WORDS:
+                    in_text[word].extend(documents)
 
     def _add_name(self, name: str, documents: list[int], qualifiers: set[str]) -> None:
         parts, core = name_words(name), core_words(name)

@@ -24,8 +24,9 @@ from catalog.dictionary.wording import summarize
 
 T = TypeVar("T")
 
-# A request costs a browser about as much as 100 kB of a shard does, so small pieces share one.
-_DOCUMENTS_PER_SHARD = 500
+# A request costs a browser as much as a few hundred kB of a shard does, so small pieces share one.
+_NODES_PER_SHARD = 2_000  # a question's hits are scattered among them
+_COLUMNS_PER_SHARD = 500
 _TERM_SHARD_BYTES = 40_000
 
 
@@ -39,8 +40,7 @@ def index_shards(dictionary: Dictionary) -> Iterator[tuple[str, object]]:
     for facet, values in postings.filters().items():
         for at, value in enumerate(values):
             yield f"filters/{facet}-{at}", {"documents": pack(gaps(postings.facets[facet, value]))}
-    for number, shard in enumerate(_document_shards(postings)):
-        yield f"documents/{number}", shard
+    yield from _document_shards(postings)
     for number, texts in enumerate(_in_pieces(postings.texts(), TEXTS_PER_SHARD)):
         yield f"texts/{number}", texts
     yield "tables", _tables(postings)
@@ -96,23 +96,25 @@ def _term_groups(postings: Postings) -> Iterator[tuple[str, TermGroup]]:
         )
 
 
-def _document_shards(postings: Postings) -> Iterator[object]:
+def _document_shards(postings: Postings) -> Iterator[tuple[str, object]]:
     """A column carries the node that it usually opens in, which saves the browser a round of requests."""
     nodes = postings.nodes
     shapes = list(map(_shape, nodes))
-    documents: list[tuple[int, str, tuple[object, ...]]] = [
-        (number, summarize(entry.description), ()) for number, entry in enumerate(nodes)
-    ]
-    for group in postings.groups:
-        summary = terms.noted(summarize(group.column.description), group.column)
-        documents.append((group.places[0], summary, (group.column.name, group.places, *group.tags)))
-    for piece in _in_pieces(documents, _DOCUMENTS_PER_SHARD):
+    for number, piece in enumerate(_in_pieces(list(zip(nodes, shapes, strict=True)), _NODES_PER_SHARD)):
         used: dict[object, int] = {}
-        rows = [
-            (summary, nodes[place].name, used.setdefault(shapes[place], len(used)), *column)
-            for place, summary, column in piece
+        rows: list[object] = [
+            (summarize(entry.description), entry.name, used.setdefault(shape, len(used)))
+            for entry, shape in piece
         ]
-        yield {"shapes": list(used), "rows": rows}
+        yield f"documents/nodes-{number}", {"shapes": list(used), "rows": rows}
+    for number, groups in enumerate(_in_pieces(postings.groups, _COLUMNS_PER_SHARD)):
+        used, rows = {}, []
+        for group in groups:
+            column, place = group.column, group.places[0]
+            summary = terms.noted(summarize(column.description), column)
+            shape = used.setdefault(shapes[place], len(used))
+            rows.append((summary, nodes[place].name, shape, column.name, group.places, *group.tags))
+        yield f"documents/columns-{number}", {"shapes": list(used), "rows": rows}
 
 
 def _shape(entry: Entry) -> tuple[object, ...]:
@@ -153,7 +155,7 @@ def _head(postings: Postings, glossary: list[list[str]], prefixes: dict[str, int
         "nameWeights": terms.NAME_WEIGHTS,
         "fieldWeights": terms.FIELD_WEIGHTS,
         "textsPerShard": TEXTS_PER_SHARD,
-        "perShard": _DOCUMENTS_PER_SHARD,
+        "perShard": {"nodes": _NODES_PER_SHARD, "columns": _COLUMNS_PER_SHARD},
         "stopWords": sorted(english.STOP_WORDS),
         "openers": sorted(english.OPENERS),
         "fillers": sorted(english.FILLERS),

@@ -7,7 +7,8 @@ from typing import Any
 
 # Chinese, Japanese and Korean letters. Nothing marks where their words end, so they are indexed in overlapping pairs.
 _CJK = "\u3005\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3"
-_ASCII_WORD = re.compile("[a-z0-9]+")
+# For `bytes.translate`: letters to lower case, and anything but a letter or digit to a space.
+_ASCII_PLAIN = bytes(ord(chr(code).lower() if chr(code).isalnum() else " ") for code in range(128)).ljust(256)
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
@@ -24,7 +25,7 @@ def _tokenizer() -> Any:
 def runs(text: str) -> list[str]:
     """Lower case, without accents, split at anything but a letter or digit. A run of CJK letters stays whole."""
     if text.isascii():  # the same result, several times faster
-        return _ASCII_WORD.findall(text.lower())
+        return text.encode().translate(_ASCII_PLAIN).decode().split()
     plain = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
     return [token.text for token in _tokenizer()(plain.lower())]
 
