@@ -25,15 +25,11 @@ _TOGETHER = 1.5  # what a word counts for in a column's description, if the colu
 _WIDE = 100  # with this many columns, a match in one counts half, since a wide table matches much by chance
 _FULL_MATCH = 11  # a match in a name counts in proportion to its score, up to this
 _CANDIDATES = 30  # how many of the best tables start a route
-_EXTENDED = (
-    10  # how many of those may step where there is no join, and how many routes go on to a third table
-)
+_EXTENDED = 10  # how many of those may step without a join, and how many routes get a third table
 _SPREAD = 0.11  # a score that is lower by this share of the best table's is e times less likely
 _JOIN, _AREA, _FAMILY = 0.3, 0.03, 0.12  # the odds of each kind of step
-_CHOICE, _HUB = (
-    1.3,
-    0.5,
-)  # they fall by these powers of how many such steps there are, and of the next table's joins
+# The odds fall by these powers of how many such steps there are, and of how many joins the next table has.
+_CHOICE, _HUB = 1.3, 0.5
 
 
 class _Worth(NamedTuple):
@@ -66,6 +62,7 @@ class TableRanking:
         every = [*words, *minor]
         # How many words of each document's name the query has.
         self._named = Counter(n for word in every for n, score in word.scores.items() if score > terms.TAG)
+        # And how many of the query's words each document has anywhere.
         self._matched = Counter(n for word in words for n in word.scores)
         self._found = [
             self._find(word, (1 if at < len(words) else _MINOR) * (_NAME if word.is_name else 1))
@@ -104,9 +101,8 @@ class TableRanking:
                 if route.tables[-1] not in own:
                     self.related_to.setdefault(route.tables[-1], route.tables[0])
             routes = heapq.nlargest(_EXTENDED, routes, key=lambda route: _rounded(route.chance))
-        scores = {
-            table: top * (1 + _SPREAD * log(chance)) for table, chance in chances.items()
-        }  # undoes `_chance`
+        # The inverse of `_chance`, so that these compare with the scores of the other tables.
+        scores = {table: top * (1 + _SPREAD * log(chance)) for table, chance in chances.items()}
         return own | {table: score for table, score in scores.items() if score > 0}
 
     def _extended(self, route: _Route, candidates: list[int], top: float) -> Iterator[_Route]:
