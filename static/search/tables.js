@@ -6,6 +6,7 @@ Catalog.search.TableRanking = (() => {
   const [MINOR, NAME, LESSER, TOGETHER, WIDE, FULL_MATCH] = [0.15, 0.6, 0.2, 1.5, 100, 11];
   const [CANDIDATES, EXTENDED, SPREAD] = [30, 10, 0.11];
   const [JOIN, AREA, FAMILY, CHOICE, HUB] = [0.3, 0.03, 0.12, 1.3, 0.5];
+  const [FIRST, SHOWN] = [10, 0.85];
   const OF_COLUMN = { inName: 0.7, wholeName: 0.8, inText: 0.5 };
   const OF_TABLE = { inName: 1, wholeName: 1, inText: 0.65 };
 
@@ -43,6 +44,23 @@ Catalog.search.TableRanking = (() => {
     }
   }
 
+  function vary(scores, routes, top) {
+    const first = Array.from(scores.best(FIRST));
+    const left = new Map(first.map((table) => [table, chanceOf(scores.get(table), top)]));
+    const rank = (table) => Math.floor(Math.log(left.get(table)) * 1e6 + 0.5);
+    let unshown = routes.filter(({ tables }) => tables.some((table) => left.has(table)));
+    for (const score of first.map((table) => scores.get(table))) {
+      const listed = [...left.keys()].reduce((best, table) => (rank(table) > rank(best) ? table : best));
+      scores.set(listed, score);
+      left.delete(listed);
+      for (const { tables, chance } of unshown.filter(({ tables }) => tables.includes(listed))) {
+        for (const table of tables) if (left.has(table)) left.set(table, left.get(table) - SHOWN * chance);
+      }
+      unshown = unshown.filter(({ tables }) => !tables.includes(listed));
+    }
+    return scores;
+  }
+
   return class TableRanking {
     relatedTo = new Map();
 
@@ -76,8 +94,10 @@ Catalog.search.TableRanking = (() => {
       const top = own.get(candidates[0]);
       const chances = new Map();
       let routes = candidates.map((table) => ({ tables: [table], odds: 1 }));
+      let every = [];
       for (let step = 0; step < 2; step++) {
         routes = routes.flatMap((route) => this.extended(route, candidates, top));
+        every = every.concat(routes);
         const ranked = new Scores(routes.length);
         routes.forEach(({ tables, chance }, at) => {
           const last = tables.at(-1);
@@ -94,7 +114,7 @@ Catalog.search.TableRanking = (() => {
         const score = top * (1 + SPREAD * Math.log(chance));
         if (score > 0) own.set(table, score);
       });
-      return own;
+      return vary(own, every, top);
     }
 
     extended(route, candidates, top) {

@@ -12,6 +12,7 @@ from catalog import CatalogError
 from catalog.dictionary.lookups import DataDictionary
 from catalog.dictionary.search.packing import Lists, PackedLists, gaps, pack, totals
 from catalog.dictionary.search.query import parse
+from catalog.dictionary.search.tables import _Route, _varied
 from catalog.dictionary.search.text import words
 from catalog.dictionary.store.file import Store, write_store
 from tests.guarantees.folders import unpacked
@@ -262,6 +263,12 @@ def test_routes_values_and_shortened_words(clubs, page):
         names = list(dict.fromkeys(hit.name for hit in found.hits))
         assert (question, set(names[: len(first)]), found.corrections) == (question, set(first), {})
         assert (question, page.evaluate(EXPLAINED, question)) == (question, explained(dictionary, question))
+
+
+def test_another_reading_comes_before_the_rest_of_a_route_that_is_shown():
+    route, scores = _Route((1, 2), odds=1, chance=0.9), {1: 10.1, 2: 10.0, 3: 9.5, 4: 2.0}
+    assert _varied(dict(scores), [route], top=10) == {1: 10.1, 3: 10.0, 2: 9.5, 4: 2.0}
+    assert _varied(dict(scores), [], top=10) == scores
 
 
 def test_a_table_with_many_joins_relates_none_of_them(project, page):

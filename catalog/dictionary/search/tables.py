@@ -3,7 +3,8 @@
 A word counts once for a table, by its best match there, and a rare word counts for more (BM25's inverse document
 frequency). An answer may need several tables, so routes of up to three are scored in the same way, as if each were
 one table. A route is likelier the higher its score and the fewer other ways it could have gone, and a table ranks
-by all the routes that it is on. That finds the table between two that a question names.
+by all the routes that it is on. That finds the table between two that a question names. Among the first few, a route counts
+for less once one of its tables is listed, so that another reading of the question shows early too.
 
 static/search/tables.js does the same.
 """
@@ -11,7 +12,7 @@ static/search/tables.js does the same.
 import heapq
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from math import exp, log
+from math import exp, floor, log
 from typing import NamedTuple
 
 from catalog.dictionary.search import terms
@@ -30,6 +31,7 @@ _SPREAD = 0.11  # a score that is lower by this share of the best table's is e t
 _JOIN, _AREA, _FAMILY = 0.3, 0.03, 0.12  # the odds of each kind of step
 # The odds fall by these powers of how many such steps there are, and of how many joins the next table has.
 _CHOICE, _HUB = 1.3, 0.5
+_FIRST, _SHOWN = 10, 0.85  # how many tables are the first few, and the share that a route loses there
 
 
 class _Worth(NamedTuple):
@@ -90,9 +92,10 @@ class TableRanking:
         candidates = best_of(own, _CANDIDATES)
         top = own[candidates[0]] if own else 0
         chances: Scores = {}  # of the tables that are on a route
-        routes = [_Route((table,), 1, 0) for table in candidates]
+        routes, every = [_Route((table,), 1, 0) for table in candidates], []
         for _ in range(2):
             routes = [longer for route in routes for longer in self._extended(route, candidates, top)]
+            every += routes
             for route in routes:
                 for table in route.tables:
                     if table not in chances:
@@ -103,7 +106,7 @@ class TableRanking:
             routes = heapq.nlargest(_EXTENDED, routes, key=lambda route: _rounded(route.chance))
         # The inverse of `_chance`, so that these compare with the scores of the other tables.
         scores = {table: top * (1 + _SPREAD * log(chance)) for table, chance in chances.items()}
-        return own | {table: score for table, score in scores.items() if score > 0}
+        return _varied(own | {table: score for table, score in scores.items() if score > 0}, every, top)
 
     def _extended(self, route: _Route, candidates: list[int], top: float) -> Iterator[_Route]:
         points = [found.points for found in self._found]
@@ -160,13 +163,28 @@ class TableRanking:
         return (worth.in_name + worth.whole_name * share) * min(score / _FULL_MATCH, 1)
 
 
+def _varied(scores: Scores, routes: list[_Route], top: float) -> Scores:
+    """The first few tables exchange their scores."""
+    first = best_of(scores, _FIRST)
+    left = {table: _chance(scores[table], top) for table in first}
+    for score in [scores[table] for table in first]:
+        listed = max(left, key=lambda table: _rounded(log(left[table])))
+        scores[listed] = score
+        del left[listed]
+        for route in (route for route in routes if listed in route.tables):
+            for table in left.keys() & route.tables:
+                left[table] -= _SHOWN * route.chance
+        routes = [route for route in routes if listed not in route.tables]
+    return scores
+
+
 def _chance(score: float, top: float) -> float:
     return exp((score / top - 1) / _SPREAD)
 
 
 def _rounded(score: float) -> int:
     """For comparing, since the browser's logarithms and powers may differ in their last digit."""
-    return int(score * 1e6 + 0.5)
+    return floor(score * 1e6 + 0.5)
 
 
 def best_of(scores: Scores, count: int) -> list[int]:
