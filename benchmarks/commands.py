@@ -11,6 +11,7 @@ the best of a few runs. Memory is the peak of the largest process.
 
 import argparse
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -78,6 +79,17 @@ def unchanged(project: Path, target: Path) -> None:
 def one_edit(project: Path, target: Path) -> None:
     model = min(project.glob("models/intermediate/*/*.sql"))
     model.write_text(f"{model.read_text()}\n-- edited at {time.time()}\n")
+
+
+def one_description(project: Path, target: Path) -> None:
+    properties = min(project.glob("models/marts/*/*.yml"))
+    edited = re.sub(
+        r"(description: )(Edited at \d+\. )?",
+        rf"\1Edited at {time.time_ns()}. ",
+        properties.read_text(),
+        count=1,
+    )
+    properties.write_text(edited)
 
 
 class Bench:
@@ -152,6 +164,9 @@ ROWS: dict[str, Row] = {
     "docs generate, 20 models": lambda b: b.beside_dbt("docs generate", 20, no_cache),
     "docs generate, 2,000 models, no cache": lambda b: b.beside_dbt("docs generate", 2000, no_cache),
     "docs generate, 2,000 models, after one edit": lambda b: b.beside_dbt("docs generate", 2000, one_edit),
+    "docs generate, 2,000 models, after editing a description": lambda b: b.beside_dbt(
+        "docs generate", 2000, one_description
+    ),
     "docs generate --artifacts, 2,000 models (dbt-colibri)": lambda b: b.from_artifacts(2000),
     "docs generate --artifacts, ten projects of 200, by ref (one of 2,000)": lambda b: b.split("ref"),
     "docs generate --artifacts, ten projects of 200, by source (one of 2,000)": lambda b: b.split("source"),

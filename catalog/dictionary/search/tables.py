@@ -3,8 +3,8 @@
 A word counts once for a table, by its best match there, and a rare word counts for more (BM25's inverse document
 frequency). An answer may need several tables, so routes of up to three are scored in the same way, as if each were
 one table. A route is likelier the higher its score and the fewer other ways it could have gone, and a table ranks
-by all the routes that it is on. That finds the table between two that a question names. Among the first few, a route counts
-for less once one of its tables is listed, so that another reading of the question shows early too.
+by all the routes that it is on. That finds the table between two that a question names. Among the first few, a route
+counts for less once one of its tables is listed, so that another reading of the question shows early too.
 
 static/search/tables.js does the same.
 """
