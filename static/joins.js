@@ -20,11 +20,20 @@ Catalog.joins = (() => {
       ? `Rows multiply: a row of ${table} is repeated for each row of ${to} that it matches.`
       : `Rows may multiply: nothing proves that ${to} has only one row for each ${to_columns.join(", ")}.`;
 
-  /** What the join at this position in a node's "Joins to" shows when it is opened. */
-  async function describe(id, position) {
+  /** As `join_row` in site_templates/fragments.html. */
+  function rowOf({ ends, columns, to_columns }, to) {
+    const sides = new Set([columns.join(", "), to_columns.join(", ")]);
+    return `${ends.join(" to ")} ${to} on ${[...sides].join(" = ")}`;
+  }
+
+  /** What the join at this position in a node's "Joins to" shows when it is opened. `row` is its text there. */
+  async function describe(id, position, row) {
     const entry = await Catalog.lineage.entry(id);
-    const link = entry.joining.links[position];
-    const to = await Catalog.lineage.entry(link.to);
+    const link = entry.joining.links?.[position];
+    const to = link && (await Catalog.lineage.entry(link.to));
+    if (!link || rowOf(link, to.name) !== row) {
+      return [element("p", { class: "prose" }, "The portal has changed since this page was loaded. Reload it.")];
+    }
     const query = element("pre", { class: "code", tabindex: 0 }, queryOf([link]));
     Catalog.code.highlight(query);
     const about = element(

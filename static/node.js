@@ -102,10 +102,12 @@ Catalog.page("node", (main, signal) => {
         tabs[position].setAttribute("aria-pressed", pane === chosen);
       }
       copy.onclick = () => code.copy(copy, chosen.textContent);
-      if (chosen.matches("[data-pending]")) {
+      copy.disabled = chosen.matches("[data-pending]");
+      if (copy.disabled) {
         chosen.textContent = "";
         chosen.textContent = (await Catalog.load(`entries/${Catalog.safeName(node)}`)).sql;
         delete chosen.dataset.pending;
+        copy.disabled = false;
       }
       code.highlight(chosen, chosen.id === "query" ? "sql" : listing.dataset.language);
     }
@@ -116,11 +118,13 @@ Catalog.page("node", (main, signal) => {
   function foldJoin(item, position) {
     const [ends, doubt] = [item.querySelector("i"), item.querySelector("small")];
     const badge = element("span", { class: doubt ? "badge warning" : "badge" }, ends.textContent);
-    for (const part of [ends, doubt]) part?.remove();
+    doubt?.remove();
+    const row = item.textContent.trim();
+    ends.remove();
     const join = element("details", {}, element("summary", {}, badge, element("span", {}, ...item.childNodes), doubt));
     async function fill() {
       await Catalog.require("lineage.js", "answers.js", "joins.js");
-      join.append(...(await Catalog.joins.describe(node, position)));
+      join.append(...(await Catalog.joins.describe(node, position, row)));
     }
     item.appendChild(join).addEventListener("toggle", fill, { once: true });
   }

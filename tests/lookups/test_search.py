@@ -267,8 +267,8 @@ def test_routes_values_and_shortened_words(clubs, page):
 
 def test_another_reading_comes_before_the_rest_of_a_route_that_is_shown():
     route, scores = _Route((1, 2), odds=1, chance=0.9), {1: 10.1, 2: 10.0, 3: 9.5, 4: 2.0}
-    assert _varied(dict(scores), [route], top=10) == {1: 10.1, 3: 10.0, 2: 9.5, 4: 2.0}
-    assert _varied(dict(scores), [], top=10) == scores
+    assert _varied(scores, [route], top=10) == {1: 10.1, 3: 10.0, 2: 9.5, 4: 2.0}
+    assert _varied(scores, [], top=10) == scores
 
 
 def test_a_table_with_many_joins_relates_none_of_them(project, page):

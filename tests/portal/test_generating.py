@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from catalog import Project
 from catalog.api.docs.generation import make_portal
 from catalog.api.docs.options import DocsOptions
 from catalog.artifacts.manifest import Manifest
@@ -160,3 +161,23 @@ def test_a_page_renamed_only_by_case_is_replaced_on_a_disk_that_ignores_case(tmp
         (tmp_path / "orders.html").hardlink_to(tmp_path / "Orders.html")
     write_site(tmp_path, [*files("index.html"), SiteFile("orders.html", b"renamed")])
     assert (tmp_path / "orders.html").read_bytes() == b"renamed"
+
+
+def test_the_store_follows_the_site_even_if_announcing_it_fails(project):
+    def closed_pipe(event):
+        if event.message.startswith("Wrote the portal"):
+            raise BrokenPipeError
+
+    project.models(a="select 1 as id", private="select 1 as id").api.docs_generate()
+    with pytest.raises(BrokenPipeError):
+        Project(project.folder, project.folder, on_event=closed_pipe).docs_generate(select="a")
+    assert project.api.dictionary().search("private").hits == []
+
+
+def test_a_projects_own_fragments_may_be_only_some(project):
+    own = "{% macro related_row(entry) %}<li>Next to {{ entry.name }}</li>{% endmacro %}"
+    project.models(a="select 1 as id", b="select id from {{ ref('a') }}")
+    project.write(
+        {"catalog.yml": {"site": {"templates": "own"}}, "own/fragments.html": own}
+    ).api.docs_generate()
+    assert "Next to a" in (project.folder / "target/site/nodes/model.shop.b.html").read_text()

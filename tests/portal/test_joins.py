@@ -32,3 +32,21 @@ def test_the_browser_and_the_command_give_one_route(page, sample, tables):
         said = warning.text if warning.node else warning.text.partition(":")[0]
         if warning.kind != "ambiguous":
             expect(page.locator(".graph-panel")).to_contain_text(said)
+
+
+def test_a_page_from_before_the_joins_changed_gives_no_other_joins_sql(project, page):
+    def generate(*referred):
+        tests = {to: [{"relationships": {"to": f"ref('{to}')", "field": "id"}}] for to in referred}
+        columns = [{"name": f"{to}_id", "data_tests": each} for to, each in tests.items()]
+        project.write({"models/p.yml": {"models": [{"name": "c", "columns": columns}]}}).api.docs_generate()
+
+    project.models(a="select 1 as id", b="select 1 as id", c="select 1 as a_id, 1 as b_id")
+    generate("a", "b")
+    page.goto((project.folder / "target/site/nodes/model.shop.c.html").as_uri())
+    generate("b")
+    for join in page.locator("#joins details").all():
+        join.locator("summary").click()
+        expect(join).to_contain_text("The portal has changed")
+    page.reload()
+    page.locator("#joins summary").click()
+    expect(page.locator("#joins pre")).to_contain_text("on c.b_id = b.id")

@@ -16,7 +16,7 @@ from catalog.dictionary.build.assembly import build_dictionary
 from catalog.dictionary.build.redaction.artifacts import discreet
 from catalog.dictionary.entries import Dictionary
 from catalog.dictionary.questions.glossary import unknown_terms
-from catalog.dictionary.store.file import NewStore, keep_as_previous, store_path
+from catalog.dictionary.store.file import NewStore, Origin, keep_as_previous, store_path
 from catalog.dictionary.store.origins import is_project, origin_of_site, project_folders
 from catalog.events import Event, Report, ignore
 from catalog.files import locked, remove_partial_files, replacing
@@ -91,33 +91,34 @@ def _make_portal(
     origin = origin_of_site(
         target, options.site, options.artifacts_dir, project, artifacts.manifest, options.projects
     )
-    with replacing(store_path(target)) as file:
-        store = NewStore(file, dictionary)
-        search = _write_site(dictionary, store.keys, diff, options, report)
-        store.finish(origin, search, diff)
-        keep_as_previous(target, dictionary)
+    _write_site_and_store(dictionary, origin, diff, options, report)
     return artifacts, lineage, dictionary
 
 
-def _write_site(
-    dictionary: Dictionary, keys: dict[str, bytes], diff: Diff | None, options: DocsOptions, report: Report
-) -> dict[str, memoryview]:
-    """Gives the search shards, which the store keeps too."""
+def _write_site_and_store(
+    dictionary: Dictionary, origin: Origin, diff: Diff | None, options: DocsOptions, report: Report
+) -> None:
     target, settings = options.target_path, options.settings.site
     renderer = Renderer(dictionary, settings, options.asset_dirs, diff)
-    # A project's own templates may read anything, so their pages are never taken from the last site.
-    last = LastSite(options.site, None if settings.templates else target / "cache", dictionary.entries, keys)
-    search: dict[str, memoryview] = {}
-    files = copying_search(site_files(dictionary, settings, renderer, last), search)
     single_file = target / "static_index.html"
     has_hidden = any(entry.hidden for entry in dictionary.entries.values())
-    on_disk: list[AnyFile] = []
-    if options.static:
-        files = _listing(files, options.site, on_disk)
-    elif single_file.is_file() and (dictionary.is_partial or has_hidden):
+    if not options.static and single_file.is_file() and (dictionary.is_partial or has_hidden):
         single_file.unlink()
         report(Event(f"Removed the earlier {single_file}, which may show what this portal leaves out"))
-    written = write_site(options.site, files, at_once=options.watched)
+    # A project's own templates may read anything, so their pages are never taken from the last site.
+    cache = None if settings.templates else target / "cache"
+    search: dict[str, memoryview] = {}
+    on_disk: list[AnyFile] = []
+    # Nothing comes between the site and its store, or the API might serve what the new site leaves out.
+    with replacing(store_path(target)) as file:
+        store = NewStore(file, dictionary)
+        last = LastSite(options.site, cache, dictionary.entries, store.keys)
+        files = copying_search(site_files(dictionary, settings, renderer, last), search)
+        if options.static:
+            files = _listing(files, options.site, on_disk)
+        written = write_site(options.site, files, at_once=options.watched)
+        store.finish(origin, search, diff)
+        keep_as_previous(target, dictionary)
     last.save()
     if options.static:
         with replacing(single_file) as file:
@@ -126,7 +127,6 @@ def _write_site(
     renderer.bytecode.save()
     tally = f"{count(written.files, 'file')}, {written.changed:,} changed"
     report(Event(f"Wrote the portal to {options.site} ({tally})"))
-    return search
 
 
 def _listing(files: Iterable[AnyFile], site: Path, on_disk: list[AnyFile]) -> Iterator[AnyFile]:

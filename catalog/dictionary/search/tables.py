@@ -164,18 +164,18 @@ class TableRanking:
 
 
 def _varied(scores: Scores, routes: list[_Route], top: float) -> Scores:
-    """The first few tables exchange their scores."""
-    first = best_of(scores, _FIRST)
+    """Puts the first few in the order in which each adds most to those before it. Scores still fall down the list."""
+    first, varied = best_of(scores, _FIRST), dict(scores)
     left = {table: _chance(scores[table], top) for table in first}
-    for score in [scores[table] for table in first]:
+    for place in first:
         listed = max(left, key=lambda table: _rounded(log(left[table])))
-        scores[listed] = score
+        varied[listed] = scores[place]
         del left[listed]
         for route in (route for route in routes if listed in route.tables):
             for table in left.keys() & route.tables:
                 left[table] -= _SHOWN * route.chance
         routes = [route for route in routes if listed not in route.tables]
-    return scores
+    return varied
 
 
 def _chance(score: float, top: float) -> float:

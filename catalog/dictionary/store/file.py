@@ -60,7 +60,7 @@ class _Stored(msgspec.Struct):
     column_names: memoryview
     diff: memoryview
     entries: dict[str, tuple[int, int]]  # where each starts and ends
-    search: dict[str, memoryview] = {}  # the search index's shards
+    shards: dict[str, memoryview] = {}  # of the search index
 
 
 def store_path(target_path: Path) -> Path:
@@ -117,7 +117,7 @@ class NewStore:
             column_names=_packed({e.id: [c.name for c in e.columns] for e in entries if not e.hidden}),
             diff=_packed(diff),
             entries=self._places,
-            search={name: memoryview(shard) for name, shard in search.items()},
+            shards={name: memoryview(shard) for name, shard in search.items()},
         )
         length = self._file.write(_encode(header))
         self._file.write(length.to_bytes(_LENGTH_SIZE))
@@ -140,7 +140,7 @@ class Store(Mapping[str, Entry]):
             raise self._unreadable()
         self.stamp, self.origin = self._stored.stamp, self._stored.origin
         self.labels: Sequence[Label] = self._stored.labels
-        self.search = self._stored.search
+        self.search = self._stored.shards
         self._decoded: dict[str, Entry] = {}
 
     def __getitem__(self, id_: str) -> Entry:

@@ -1,7 +1,6 @@
 """Each node's page, and the shard from which the browser walks its lineage."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 from typing import Any
 
 from msgspec.structs import replace
@@ -40,24 +39,24 @@ def node_files(
     changed = list(filter(last.is_changed, ids))[:_FIRST]
     outlines = last.keys_of(_outline)
 
-    def files(entry: Entry) -> Iterable[AnyFile]:
-        own = surroundings + last.keys[entry.id]
+    def key_of(own: bytes, shown: list[str]) -> bytes:
+        return content_key(own, shown, list(map(outlines.get, shown)))
 
-        def key(shown: list[str]) -> bytes:
-            return content_key(own, shown, list(map(outlines.get, shown)))
-
-        # The page of a metric or the like quotes other nodes' columns, which outlines lack.
-        if not entry.reads and (kept := last.get(key(last.shown.get(own) or []))):
-            return kept
-        page, shown = _node_page(entry, dictionary, renderer), renderer.last_shown()
-        last.shown.put(own, shown)
-        return last.noting(key(shown), [page] if entry.kind == "macro" else [_entry_shard(entry), page])
-
-    def of(ids: Iterable[str]) -> Iterator[AnyFile]:
-        return chain.from_iterable(files(dictionary.entries[id_]) for id_ in ids)
+    def files(ids: Iterable[str]) -> Iterator[AnyFile]:
+        for entry in map(dictionary.entries.__getitem__, ids):
+            own = surroundings + last.keys[entry.id]
+            shown = last.shown.get(own) or []
+            # The page of a metric or the like quotes other nodes' columns, which outlines lack.
+            if not entry.reads and (kept := last.get(key_of(own, shown))):
+                yield from kept
+                continue
+            page = _node_page(entry, dictionary, renderer)
+            last.shown.put(own, shown := renderer.last_shown())
+            made = [page] if entry.kind == "macro" else [_entry_shard(entry), page]
+            yield from last.noting(key_of(own, shown), made)
 
     first = set(changed)
-    return of(changed), of(id_ for id_ in ids if id_ not in first)
+    return files(changed), files(id_ for id_ in ids if id_ not in first)
 
 
 def _node_page(entry: Entry, dictionary: Dictionary, renderer: Renderer) -> SiteFile:

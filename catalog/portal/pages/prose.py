@@ -29,6 +29,7 @@ _CLASSES = {
 }
 
 # A fast path for lines of words, perhaps with `code` or **bold**. The Markdown library takes 0.2 ms a text.
+# The first class is the printable ASCII that the second allows. It is only there for speed.
 _WORDS = r"(?:[ -%'-)+-9;=?A-Za-z]++|[^\s\x00-\x1f\\`*_\[<>&@:~]|(?<=[^\W_])_(?=[^\W_])|:(?!//))"
 _LINE = rf"(?=[^\W\d_])(?>(?:{_WORDS}|(?<= )(?:`[\w.]+`|\*\*[^\W_]+(?: [^\W_]+)*\*\*)(?![^ .,;\n]))+)(?<! )"
 _SIMPLE = re.compile(rf"{_LINE}(?>(?:\n\n?{_LINE})*)\n*")

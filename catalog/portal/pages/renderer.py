@@ -64,8 +64,8 @@ class Renderer:
         self.repository = settings.parse_repository()
         self._settings, self._overrides = settings, settings.templates
         # A description is rendered once for all pages, so what any of them links to counts for every later page.
-        self._entries, self._linked = Shown(dictionary.entries), Shown(dictionary.entries)
-        prose = Prose(self._linked, self.assets)
+        self._entries, self._in_prose = Shown(dictionary.entries), Shown(dictionary.entries)
+        prose = Prose(self._in_prose, self.assets)
         rows = self._rows = ColumnRows(self._entries, prose)
         entry_row = self._fragment("entry_row")
         self.bytecode = Bytecode()
@@ -121,9 +121,10 @@ class Renderer:
 
         @cache
         def macro() -> Callable[..., Markup]:
-            found: Callable[..., Markup] = getattr(
-                self._environment.get_template("fragments.html").module, name
-            )
+            macros = self._environment.get_template("fragments.html").module
+            if not hasattr(macros, name):  # a project's own file may have only some of them
+                macros = self._environment.get_template("default/fragments.html").module
+            found: Callable[..., Markup] = getattr(macros, name)
             return found
 
         @cache
@@ -138,7 +139,7 @@ class Renderer:
 
     def last_shown(self) -> list[str]:
         """The ids of the entries that the last page looked up."""
-        return sorted(self._entries.ids | self._linked.ids)
+        return sorted(self._entries.ids | self._in_prose.ids)
 
     def fingerprint(self) -> bytes:
         """All that a page depends on besides the entries that it shows."""
