@@ -55,7 +55,7 @@ def test_names_can_be_copied_and_joins_need_no_relationship(project):
 
 def test_a_large_site_shares_files_and_zips_its_table(project, monkeypatch):
     monkeypatch.setattr("catalog.portal.indexes.llms.MOST_FILES", 2)
-    monkeypatch.setattr("catalog.portal.indexes.table.LARGEST_FILE", 100)
+    monkeypatch.setattr("catalog.portal.indexes.table.ZIPPED_ABOVE", 100)
     project.models(**{name: f"select 1 as of_{name}" for name in "abcde"})
     site = project.api.docs_generate().site_dir
     assert (len(linked(site)), len(list(site.glob("llms/*")))) == (5, 2)

@@ -9,12 +9,12 @@ from catalog.limits import MIB
 from catalog.portal.addresses import SiteFile
 
 CSV, ZIP = "dictionary.csv", "dictionary.zip"
-LARGEST_FILE = 5 * MIB  # a larger table is zipped, to a tenth of its size
+ZIPPED_ABOVE = 5 * MIB  # zipping takes a table to a tenth of its size
 
 
 def table_file(dictionary: Dictionary) -> SiteFile:
     content = dictionary_csv(dictionary.entries, dictionary.listed())
-    if len(content) <= LARGEST_FILE:
+    if len(content) <= ZIPPED_ABOVE:
         return SiteFile(CSV, content)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
