@@ -156,6 +156,22 @@ def test_coverage_adds_up_and_can_fail(shop, dictionary):
     assert ask(shop, "coverage", "--fail-under", "loved=5").exit_code == 2
 
 
+def test_drift_is_worded_alike_everywhere(project):
+    project.models(a="select 1 as id, 2 as old").build()
+    project.write({"models/a.yml": "models: [{name: a, columns: [{name: gone}]}]"})
+    project.models(a="select 1 as id, 3 as new").api.docs_generate()
+    page = (project.folder / "target/site/nodes/model.shop.a.html").read_text()
+    for column, words in {
+        "gone": "Documented, but it doesn't exist",
+        "new": "In the SQL, but not built yet",
+        "old": "In the table, but no longer in the SQL",
+    }.items():
+        assert words in page
+        for command in (["coverage"], ["describe", "a"], ["describe", f"a.{column}"]):
+            assert words in project.cli(*command).stdout
+    assert "In the SQL, but not built yet" in (project.folder / "target/site/llms/model.shop.a.md").read_text()
+
+
 def test_coverage_finds_drift_and_unused_columns(project):
     project.models(
         a="select 1 as kept, 2 as filtered, 3 as idle", b="select kept from {{ ref('a') }} where filtered"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from click import style
 
 from catalog.artifacts.lineage import ColumnRef
-from catalog.cli.terminal.coverage import FINDINGS, coverage, what_next
+from catalog.cli.terminal.coverage import coverage, what_next
 from catalog.cli.terminal.findings import validation
 from catalog.cli.terminal.glossary import glossary, one_term
 from catalog.cli.terminal.joins import join_route
@@ -30,6 +30,7 @@ from catalog.dictionary.fields import field_name, name_of
 from catalog.dictionary.wording import (
     BRANCHES,
     CHANGES,
+    DRIFT,
     EFFECTS,
     NO_REASON,
     QUERIED,
@@ -188,7 +189,7 @@ def column(found: a.ColumnDescription, names: Names) -> Lines:
             "Used by": _uses(found.uses, names),
             "Read by": _uses(found.readers, names) if found.readers != found.uses else "",
             "Usage": found.usage.phrase if found.usage else None,
-            "Drift": FINDINGS.get(found.drift or ""),
+            "Drift": DRIFT.get(found.drift or ""),
         },
         found.health,
     )
@@ -330,7 +331,7 @@ def _reached(each: a.Reached) -> list[str]:
 
 
 def _about(found: a.ColumnFacts) -> str:
-    note = FINDINGS.get(found.drift or "") or ("inherited" if found.inherited_from else "")
+    note = DRIFT.get(found.drift or "") or ("inherited" if found.inherited_from else "")
     if found.derivation and not found.drift:
         note = f"derived: {', '.join(found.derivation)}"
     tags = dict.fromkeys(tag + ("" if each.certain else "?") for each in found.sensitive for tag in each.tags)

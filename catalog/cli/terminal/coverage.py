@@ -5,13 +5,9 @@ from collections.abc import Mapping
 from catalog.cli.terminal.layout import Lines, aligned, bold, clean, dim, few, section
 from catalog.dictionary.answers import CoverageReport, Shares
 from catalog.dictionary.usage_wording import unused_note
+from catalog.dictionary.wording import DRIFT
 from catalog.wording import count
 
-FINDINGS = {
-    "missing": "documented, but not there",
-    "not_built": "selected, but not built yet",
-    "no_longer_selected": "built, but no longer selected",
-}
 _UNUSED = {
     "unused": "Nothing uses",
     "table_unused": "In tables that nothing reads:",
@@ -36,7 +32,7 @@ def coverage(found: CoverageReport, names: Mapping[str, str]) -> Lines:
     ]
     yield from aligned(rows, indent="")
     yield from ("", _described(found))
-    drift = [(clean(f"{names[each.node]}.{each.column}"), FINDINGS[each.finding]) for each in found.drift]
+    drift = [(clean(f"{names[each.node]}.{each.column}"), DRIFT[each.finding]) for each in found.drift]
     yield from section(f"Drift: {count(len(drift), 'column')}", drift, _SHOWN)
     for finding, heading in _UNUSED.items():
         columns: dict[str, list[str]] = {}

@@ -8,6 +8,7 @@ from catalog.dictionary.answers import Arrival, Change, ColumnFacts, Diff, Table
 from catalog.dictionary.entries import Dictionary, Entries, Entry, EntryColumn, Link
 from catalog.dictionary.wording import (
     CHANGES,
+    DRIFT,
     EFFECTS,
     describe_relationship,
     meta_text,
@@ -118,7 +119,7 @@ def _column_line(column: EntryColumn) -> str:
     for held in column.sensitive:
         notes += [tag if held.doubt is None else f"maybe {tag}" for tag in held.tags]
     if column.drift == "not_built":
-        notes.append("not built yet")
+        notes.append(DRIFT[column.drift])
     if notes:
         line += f" ({_text(', '.join(dict.fromkeys(notes)))})"
     description = with_derivation(column.description, column.inherited_from, column.derivation)
