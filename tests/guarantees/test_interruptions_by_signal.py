@@ -1,6 +1,8 @@
 """Ctrl+C and SIGTERM, sent to real processes."""
 
 import signal
+import subprocess
+import sys
 import time
 from datetime import datetime
 
@@ -22,6 +24,19 @@ RUNNING = {
     "postgres": "select 1 from pg_stat_activity where query like '%slee' || 'p(3600)%' and state = 'active'",
     "oceanbase": "select 1 from information_schema.processlist where info like concat('%slee', 'p(3600)%')",
 }
+# The command line, in a process that sends itself Ctrl+C as it imports a certain module or opens a certain file.
+INTERRUPTING_ITSELF = """
+import signal, sys
+from catalog.cli import main
+
+def interrupt(event, arguments, moment=sys.argv.pop(1)):
+    if event in ("import", "open") and str(arguments[0]).endswith(moment):
+        signal.raise_signal(signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+sys.addaudithook(interrupt)
+main()
+"""
 
 
 @pytest.fixture(params=ENDLESS)
@@ -87,6 +102,17 @@ def test_a_query_of_a_hook_or_a_template_is_cancelled(shop, venue, start, argume
     until_running(shop, venue)
     assert command.finish(signal.SIGINT) == 2 and "Interrupted" in command.output
     until_running(shop, venue, False)
+
+
+@pytest.mark.parametrize("arguments", [("run",), ("docs", "generate")])
+@pytest.mark.parametrize("moment", ["catalog.api.project", "dbt_project.yml", "a.sql"])
+def test_ctrl_c_before_or_during_the_parse_exits_with_2(project, arguments, moment):
+    project.models(a="select 1 as id")
+    command = [sys.executable, "-c", INTERRUPTING_ITSELF, moment, *arguments, "--profiles-dir", "."]
+    ended = subprocess.run(command, cwd=project.folder, capture_output=True, text=True, check=False)
+    output = ended.stdout + ended.stderr
+    assert (ended.returncode, "interrupted." in output.lower(), "Traceback" in output) == (2, True, False)
+    assert not (project.folder / "target/manifest.json").exists()
 
 
 def test_postgres_ends_the_query_of_a_killed_process_and_retry_runs_the_rest(request, tmp_path, start):
