@@ -22,6 +22,9 @@ WIDENED = [
 REFUSED = [
     ("duckdb", "true", "5"),
     ("duckdb", "1", "'1.5'"),
+    ("duckdb", "1.25::decimal(5,2)", "'10.505'"),
+    ("duckdb", "1.25::decimal(5,2)", "'010.5'"),
+    ("duckdb", "1.25::decimal(5,2)", "'1000'"),
     ("duckdb", "date '2024-01-01'", "'2024-01-01 10:00:00'"),
     ("duckdb", "9007199254740993", "0.5::double"),
     ("postgres", "9007199254740993", "0.5::float8"),
@@ -60,6 +63,24 @@ def test_a_column_keeps_its_type_while_the_values_fit(request, tmp_path):
         build(project, 0, "1")
         build(project, 1, "2.0::double")
         assert texts(project) == ["1", "2"]
+
+
+@pytest.mark.parametrize("venue", ["duckdb", "oceanbase"])  # PostgreSQL inserts no text into a number
+@pytest.mark.parametrize("kind", ["decimal(5,2)", "double"])
+def test_text_fits_a_number_whatever_zeros_end_its_fraction(request, tmp_path, venue, kind):
+    new = ["10.5", "10.500", "100", "0", "-0.1"]
+    with project_on(venue, request, tmp_path) as project:
+        build(project, 0, f"cast(1.25 as {kind})")
+        for number, text in enumerate(new, 1):
+            run = build(project, number, f"'{text}'")
+            assert run.success, run.results[0].message
+        assert [float(value) for _, value in project.rows("m")] == [1.25, *map(float, new)]
+
+
+def test_stored_text_keeps_its_zeros(project):
+    for number, value in enumerate(("'1.10'", "1.5::decimal(5,1)")):
+        assert build(project, number, value, on_schema_change="sync_all_columns").success
+    assert texts(project) == ["1.10", "1.5"]
 
 
 def test_a_contracts_new_type_widens_the_column(request, tmp_path):

@@ -11,6 +11,7 @@ from catalog.errors import CatalogError, WarehouseError
 from catalog.warehouses.core.column import Column
 from catalog.warehouses.core.relation import Relation
 from catalog.warehouses.core.session import Session, first_line
+from catalog.warehouses.core.value_types import ValueType
 
 _USUAL_PRECISION = 38  # every warehouse has decimals of this many digits
 
@@ -56,14 +57,31 @@ class Values:
             if not all(other.has_room_for(number) for number in self._extremes()):
                 return False  # the cast below would fail, and end the transaction
         cast, name = self.session.statements.expressions.cast, self.column.quoted
-        stored = cast(name, other.sql)
-        if other.scale:  # BigQuery's casts take no scale
-            stored = f"round({stored}, {other.scale})"
-        before, after = name, cast(stored, own.sql)
+        before, after = name, cast(self._stored_as(other), own.sql)
         if own.family in ("nested", "document", "other"):  # not all of these can be compared
             text = self.session.statements.expressions.type_string()
             before, after = (cast(each, text) for each in (before, after))
         return not self._any(self.session.statements.differs(before, after))
+
+    def spell_numbers_of(self, holder: Column) -> bool:
+        """Whether these are texts that such a number changes only by zeros after its point, as 10.5 to 10.50."""
+        if (self.column.value_type.family, holder.value_type.family) != ("text", "number"):
+            return False
+        statements, kind, name = self.session.statements, holder.value_type, self.column.quoted
+        sql = statements.expressions
+
+        def without_last_zeros(text: str) -> str:
+            with_point = sql.concat([text, "'.'"])
+            pointed = f"case when {text} like '%.%' then {text} else {with_point} end"
+            spaced = sql.replace(pointed, "'0'", "' '")  # not every warehouse can trim other characters
+            return f"rtrim({spaced})"
+
+        read_back = sql.cast(self._stored_as(kind), sql.type_string())
+        return not self._any(statements.differs(without_last_zeros(name), without_last_zeros(read_back)))
+
+    def _stored_as(self, kind: ValueType) -> str:
+        stored = self.session.statements.expressions.cast(self.column.quoted, kind.sql)
+        return f"round({stored}, {kind.scale})" if kind.scale else stored  # BigQuery's casts take no scale
 
     def _extremes(self) -> list[object]:
         name = self.column.quoted
@@ -88,7 +106,7 @@ def type_for_both(stored: Values, incoming: Values, *, prefer_incoming: bool) ->
             if not stored.exist():
                 return new
         for column in _candidates(old, new, prefer_incoming):
-            if incoming.fit(column) and stored.fit(column):
+            if (incoming.fit(column) or incoming.spell_numbers_of(column)) and stored.fit(column):
                 return column
     except WarehouseError as error:
         cause = f" ({first_line(error)})"
