@@ -1,13 +1,19 @@
 """What the look-ups read, and when they say that it is stale."""
 
+import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import msgspec
 import pytest
 
+import catalog
 from catalog import CatalogError, open_dictionary
-from catalog.dictionary.store.file import store_path
+from catalog.dictionary.answers import Diff
+from catalog.dictionary.entries import Dictionary
+from catalog.dictionary.store.file import FORMAT_FOLDERS, Origin, store_path
 from tests.lookups.asking import ask
 
 
@@ -67,6 +73,38 @@ def test_nothing_to_read_and_a_damaged_store_are_errors(generated):
     path.write_bytes(path.read_bytes()[:-50])
     with pytest.raises(CatalogError, match="damaged"):
         generated.api.dictionary()
+
+
+def test_a_store_that_other_code_of_this_version_wrote_is_refused_or_rebuilt(generated, tmp_path):
+    code = shutil.copytree(Path(catalog.__file__).parent, tmp_path / "elsewhere/catalog")
+
+    def describe(*flags):
+        command = [sys.executable, "-m", "catalog", "describe", "b", *flags]
+        environment = os.environ | {"PYTHONPATH": str(code.parent)}
+        return subprocess.run(command, cwd=generated.folder, env=environment, capture_output=True, text=True)
+
+    answer = describe("--artifacts", "target").stdout
+    assert "b" in answer and describe().returncode == 0  # the same code, in another place
+    entries = code / "dictionary/entries.py"
+    renamed = 'parents: list[str] = field(default_factory=list, name="upstream")'
+    entries.write_text(entries.read_text().replace("parents: list[str] = []", renamed))
+    refused = describe()
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert "another version of Catalog wrote it. Run `catalog docs generate`." in refused.stderr
+    assert describe("--artifacts", "target").stdout == answer
+
+
+def test_every_stored_record_is_defined_in_code_that_the_format_follows():
+    records, left = set(), list(msgspec.inspect.multi_type_info([Dictionary, Diff, Origin]))
+    while left:
+        part = left.pop()
+        if isinstance(part, tuple):
+            left += part
+        elif isinstance(part, msgspec.Struct) and getattr(part, "cls", None) not in records:
+            records |= {part.cls} if hasattr(part, "cls") else set()
+            left += msgspec.structs.astuple(part)
+    homes = {each.__module__.split(".")[1] for each in records if each.__module__.count(".") > 1}
+    assert homes == set(FORMAT_FOLDERS)
 
 
 def test_any_meta_can_be_stored(project):

@@ -4,11 +4,13 @@ Look-ups read this and not the manifest, which every other command overwrites. T
 closed, so it can be replaced under a running server.
 """
 
+import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -25,6 +27,23 @@ from catalog.version import __version__
 T = TypeVar("T")
 _encode = msgspec.msgpack.Encoder(enc_hook=str).encode
 _LENGTH_SIZE = 8  # the file is the entries one after another, the header, and the header's length
+# Besides the modules at the top of the package, these define the store's records and what their fields mean.
+FORMAT_FOLDERS = ("artifacts", "consumers", "dictionary")
+
+
+def _format() -> str:
+    """The version and a hash of that code, since two checkouts can share a version and store different things."""
+    package, digest = Path(__file__).parents[2], hashlib.sha256()
+    walks = (each for name in FORMAT_FOLDERS for each in os.walk(package / name))
+    for folder, folders, names in chain(islice(os.walk(package), 1), walks):
+        folders[:] = sorted(name for name in folders if name != "__pycache__")
+        for name in sorted(name for name in names if name.endswith(".py") and not name.startswith(".")):
+            with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
+                digest.update(file.readall())
+    return f"{__version__}+{digest.hexdigest()[:16]}"
+
+
+_FORMAT = _format()  # at once, since the files may be upgraded under a running server
 
 
 class Origin(msgspec.Struct, kw_only=True):
@@ -109,7 +128,7 @@ class NewStore:
     def finish(self, origin: Origin, search: Mapping[str, bytes | memoryview], diff: Diff | None) -> None:
         entries = self._dictionary.entries.values()
         header = _Stored(
-            version=__version__,
+            version=_FORMAT,
             stamp=os.urandom(8).hex(),
             origin=origin,
             labels=[Label(e.id, e.kind, e.name, e.package, e.relation, e.hidden, e.project) for e in entries],
@@ -136,7 +155,7 @@ class Store(Mapping[str, Entry]):
         content = self._content = memoryview(path.read_bytes())
         header_start = -_LENGTH_SIZE - int.from_bytes(content[-_LENGTH_SIZE:])
         self._stored = self._decode(content[header_start:-_LENGTH_SIZE], _Stored)
-        if self._stored.version != __version__:
+        if self._stored.version != _FORMAT:
             raise self._unreadable()
         self.stamp, self.origin = self._stored.stamp, self._stored.origin
         self.labels: Sequence[Label] = self._stored.labels
