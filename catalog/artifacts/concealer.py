@@ -178,7 +178,9 @@ class Replacer:
 
     def _within(self, value: Any) -> Any:
         if isinstance(value, msgspec.Struct):
-            return replace(value, **self._within(msgspec.structs.asdict(value)))
+            return replace(
+                value, **{name: self(each) for name, each in msgspec.structs.asdict(value).items()}
+            )
         if isinstance(value, dict):
             return {self(key): self(each) for key, each in value.items()}
         if isinstance(value, list | tuple | set):

@@ -169,7 +169,9 @@ def test_drift_is_worded_alike_everywhere(project):
         assert words in page
         for command in (["coverage"], ["describe", "a"], ["describe", f"a.{column}"]):
             assert words in project.cli(*command).stdout
-    assert "In the SQL, but not built yet" in (project.folder / "target/site/llms/model.shop.a.md").read_text()
+    assert (
+        "In the SQL, but not built yet" in (project.folder / "target/site/llms/model.shop.a.md").read_text()
+    )
 
 
 def test_coverage_finds_drift_and_unused_columns(project):

@@ -114,6 +114,7 @@ def survey_project(workspace: Workspace, options: DocsOptions) -> Surveyed:
         asset_dirs=tuple(p.folder / path for p in workspace.packages for path in p.settings.asset_paths),
         settings=settings,
         secrets=tuple(workspace.secrets),
+        used_secrets=tuple(invocation.project.shared.renders.secrets()),
         warehouse_log=None if facts.offline else partial(_warehouse_log, workspace),
     )
     errors = [*compile_errors.values(), *(catalog.errors or ())]

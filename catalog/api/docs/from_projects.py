@@ -80,6 +80,7 @@ def generate_for_projects(
         project_dir=home,
         asset_dirs=(*(folder for each in surveys for folder in each.options.asset_dirs), *assets),
         secrets=tuple(secret for each in surveys for secret in each.options.secrets),
+        used_secrets=tuple(secret for each in surveys for secret in each.options.used_secrets),
         settings=surveys[0].options.settings if home else options.settings,
         warehouse_log=surveys[0].options.warehouse_log if surveys else None,
     )

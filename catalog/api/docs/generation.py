@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from catalog.api.consumers import add_consumers
+from catalog.api.docs.leftovers import Leftovers
 from catalog.api.docs.options import DocsOptions
 from catalog.api.docs.query_logs import usage_of
 from catalog.artifacts.lineage import Lineage
@@ -46,12 +47,14 @@ def make_portal(
     `runner` remembers the models that were traced while compiling.
     """
     started_at, cache = time.time(), options.target_path / "cache"
+    leftovers = Leftovers(artifacts.manifest, options)
     with locked(cache / "portal.lock"):
         others = filter(is_project, project_folders(options.projects, artifacts.manifest).values())
         artifacts = discreet(artifacts, options.secrets, options.project_dir, others, cache)
         artifacts, lineage, dictionary = _make_portal(
-            artifacts, options, report, runner or runner_for(artifacts.manifest, cache)
+            artifacts, options, report, runner or runner_for(artifacts.manifest, cache), leftovers
         )
+        leftovers.remove(report)
     for folder in (options.target_path, cache, *cache.iterdir()):
         remove_partial_files(folder, before=started_at)
     unparsed = [
@@ -64,7 +67,7 @@ def make_portal(
 
 
 def _make_portal(
-    artifacts: Artifacts, options: DocsOptions, report: Report, runner: Runner
+    artifacts: Artifacts, options: DocsOptions, report: Report, runner: Runner, leftovers: Leftovers
 ) -> tuple[Artifacts, Lineage, Dictionary]:
     target, project = options.target_path, options.project_dir
     for notice in artifacts.notices:
@@ -87,7 +90,7 @@ def _make_portal(
         report(Event(unknown.message, "warn"))
     for unjoined in dictionary.unjoined:
         report(Event(unjoined.message, "warn"))
-    diff = _changes(options.state, dictionary, options, report) if options.state else None
+    diff = _changes(options.state, dictionary, options, report, leftovers) if options.state else None
     origin = origin_of_site(
         target, options.site, options.artifacts_dir, project, artifacts.manifest, options.projects
     )
@@ -136,19 +139,21 @@ def _listing(files: Iterable[AnyFile], site: Path, on_disk: list[AnyFile]) -> It
         yield file
 
 
-def _changes(state: Path, new: Dictionary, options: DocsOptions, report: Report) -> Diff | None:
+def _changes(
+    state: Path, new: Dictionary, options: DocsOptions, report: Report, leftovers: Leftovers
+) -> Diff | None:
     from catalog.dictionary.diff.changes import diff, diff_since
     from catalog.dictionary.diff.earlier import NOTHING_EARLIER, is_same_folder, last_generated
 
     if options.earlier:
-        return diff(options.earlier, new)
+        return diff(leftovers.masked(options.earlier), new)
     folder = options.target_path if options.projects else options.artifacts_dir
     if folder and is_same_folder(state, folder):
         if old := last_generated(state, options.target_path, new):
-            return diff(old, new)
+            return diff(leftovers.masked(old), new)
         report(Event(f'{NOTHING_EARLIER} The page "What changed" is left out.', "warn"))
         return None
-    return diff_since(
+    found = diff_since(
         state,
         new,
         options.target_path,
@@ -157,6 +162,7 @@ def _changes(state: Path, new: Dictionary, options: DocsOptions, report: Report)
         options.secrets,
         projects=options.projects,
     )
+    return leftovers.masked(found)
 
 
 def _traced(lineage: Lineage) -> str:

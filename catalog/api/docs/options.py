@@ -40,6 +40,7 @@ class DocsOptions(msgspec.Struct, kw_only=True, frozen=True):
     settings: Settings = Settings()
     warehouse_log: "Callable[[int], QueryLog] | None" = None  # of so many days; None if nothing may connect
     secrets: tuple[str, ...] = ()  # besides the environment's
+    used_secrets: tuple[str, ...] = ()  # those that templates read, which the artifacts have masked already
 
     @property
     def site(self) -> Path:
