@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from catalog.project.cleanup import known_by_name
 from tests.chromium import browser, new_page, page  # noqa: F401
 from tests.sandbox import Sandbox
 from tests.warehouses.venues import LIMIT, TYPES
@@ -32,7 +33,12 @@ def _is_quick(item):
 
 @pytest.fixture
 def project(tmp_path):
-    return Sandbox(tmp_path / "shop")
+    sandbox = Sandbox(tmp_path / "shop")
+    yield sandbox
+    target = sandbox.folder / "target"
+    caches = {path for path in target.glob("cache/**/*") if path.is_file()} - sandbox.written
+    forgotten = caches and caches.difference(known_by_name(target))
+    assert not forgotten, "`clean` would leave these: list them in catalog/project/cleanup.py"
 
 
 @pytest.hookimpl(wrapper=True)

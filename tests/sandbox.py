@@ -21,7 +21,7 @@ DUCKDB = {"type": "duckdb", "path": "db.duckdb", "threads": 3}
 
 class Sandbox:
     def __init__(self, folder, output=DUCKDB):
-        self.folder, self.events = folder, []
+        self.folder, self.events, self.written = folder, [], set()
         self.settings = {"name": "shop", "profile": "shop"}
         self.configure()
         self.use_targets(dev=output)
@@ -31,6 +31,7 @@ class Sandbox:
         """Text is dedented, mappings become YAML, and None removes the file."""
         for name, content in files.items():
             path = self.folder / name
+            self.written.add(path)
             path.parent.mkdir(parents=True, exist_ok=True)
             if content is None:
                 path.unlink()

@@ -15,14 +15,26 @@ from catalog.project.settings import PROJECT_FILE, Package
 
 HISTORY_FOLDER = ".catalog"
 _OWN_FILES = (HISTORY_FOLDER, ".git", PROJECT_FILE, "profiles.yml", "packages.yml", LOCK_FILE)
-# What Catalog or dbt writes under a target or log path, besides the site and the compiled code.
+# What Catalog or dbt writes under a target or log path, besides the caches, the site and the compiled code.
 _WRITTEN = (
     "manifest.json", "catalog.json", "run_results.json", "sources.json", "warehouse.json", "lineage.json",
-    "consumers.json", "static_index.html", f"site/{STAGING}", "cache/*.msgpack", "cache/portal.lock",
-    "cache/dictionary", "cache/artifacts-????????????????", "**/.*.catalog-partial", "run_journal.jsonl",
+    "consumers.json", "static_index.html", f"site/{STAGING}", "**/.*.catalog-partial", "run_journal.jsonl",
     "partial_parse.msgpack", "graph.gpickle", "graph_summary.json", "semantic_manifest.json", "perf_info.json",
     "dbt.log", "dbt.log.[0-9]", "dbt.log.legacy",
 )  # fmt: skip
+# The files of each folder. tests/conftest.py fails any test whose project has a cache that isn't here.
+_CACHES = {
+    "cache": (
+        "yaml.msgpack", "templates.msgpack", "parsed.msgpack", "compiled.msgpack", "lineage.msgpack",
+        "harmless.msgpack", "site.msgpack", "site_parts.msgpack", "site_shown.msgpack", "usage.json", "portal.lock",
+    ),
+    "cache/dictionary": ("store.msgpack", "previous.msgpack"),
+    "cache/artifacts-????????????????": ("store.msgpack", "lineage.msgpack"),
+    "cache/affected-before": ("lineage.msgpack",),
+    "cache/affected-now": ("lineage.msgpack",),
+    "cache/consumers-before": ("lineage.msgpack",),
+    "cache/inherited": ("lineage.msgpack",),
+}  # fmt: skip
 _CODE = (".sql", ".py", ".csv")  # dbt also writes a seed's statements, under the seed's name
 
 
@@ -49,11 +61,20 @@ def clean(root: Package, target_path: Path, report: Report = ignore) -> list[Pat
             if place == packages or place.name == USUAL_FOLDER:
                 _remove(*_installed(root, place, pins))
             else:
+                if target != place and target.is_relative_to(place) and not target.is_symlink():
+                    _clear_output(target, names)
+                    _prune(*(each for each in (target, *target.parents) if each.is_relative_to(place)))
                 _clear_output(place, names)
             _prune(place)
     for path in filter(Path.is_dir, present.values()):
         report(Event(f"Left the files in {path} that neither Catalog nor dbt wrote.", "warn"))
     return [path for path in present.values() if not os.path.lexists(path)]
+
+
+def known_by_name(folder: Path) -> list[Path]:
+    """The artifacts, logs and caches under a target or log path."""
+    caches = (f"{place}/{name}" for place, names in _CACHES.items() for name in names)
+    return [path for pattern in (*_WRITTEN, *caches) for path in folder.glob(pattern)]
 
 
 def _why_kept(root: Package, place: Path, *, is_output: bool) -> str | None:
@@ -92,7 +113,7 @@ def _installed(root: Package, folder: Path, pins: list[Requirement]) -> list[Pat
 def _clear_output(folder: Path, packages: set[str]) -> None:
     if site := read_ledger(folder / "site"):
         remove_files(folder, (f"site/{path}" for path in (*site, LEDGER)))
-    found = [path for pattern in _WRITTEN for path in folder.glob(pattern)]
+    found = known_by_name(folder)
     if (page := folder / "index.html").is_file() and b"<title>dbt Docs" in page.read_bytes():
         found.append(page)
     # The usual folder may also hold the code of packages that have since been renamed or removed.
@@ -102,6 +123,8 @@ def _clear_output(folder: Path, packages: set[str]) -> None:
     found = [path for path in found if own_place(path) == path]  # and none that a link leads to
     _remove(*found)
     parents = {parent for path in found for parent in path.parents if parent.is_relative_to(folder)}
+    # A failed write leaves its cache's folder empty.
+    parents.update(path for place in _CACHES for path in folder.glob(place) if own_place(path) == path)
     _prune(*sorted(parents, reverse=True))
 
 

@@ -7,6 +7,7 @@ import pytest
 from catalog import CatalogError
 from tests.guarantees.folders import contents
 from tests.project.hub import ask_for, commit, package_files
+from tests.sandbox import model
 
 
 def write_package(project, folder, name):
@@ -68,6 +69,9 @@ def test_clean_leaves_the_users_files_in_the_usual_folders(project):
         "target/goals.xlsx",
         "target/index.html",
         "target/run/shop/notes.md",
+        "target/cache/mine.msgpack",
+        "target/cache/dictionary/notes.md",
+        "target/cache/inherited/notes.md",
         "logs/mine.log",
         "exports/a.csv",
     ]
@@ -91,6 +95,25 @@ def test_clean_removes_all_that_was_written(project):
     project.api.dictionary().search("a")
     project.write({"target/index.html": "<title>dbt Docs</title>"})
     assert [path.name for path in project.api.clean()] == ["target", "dbt_packages"]
+
+
+@pytest.mark.parametrize("target_path", ["target", "target/dev"])
+def test_clean_removes_every_commands_caches(project, tmp_path, target_path):
+    project.configure({"target-path": target_path, "clean-targets": ["target"]})
+    project.models(
+        a="select 1 as x, 2 as y",
+        b=model("select x from {{ ref('a') }}", persist_docs={"columns": True, "inherited": True}),
+    )
+    project.write({"log.csv": "query\nselect x from a", "bi/q.sql": "select y from a"})
+    project.api.docs_generate(build=True, usage=[str(project.folder / "log.csv")])
+    state = str(shutil.copytree(project.folder / target_path, tmp_path / "state"))
+    project.models(a="select 1 as x").api.ls(select="state:affected", state=state)
+    project.api.check(state=state, consumers=[project.folder / "bi"])
+    project.api.dictionary().diff(state)
+    caches = {path.name for path in (project.folder / target_path / "cache").iterdir()}
+    assert caches >= {"usage.json", "inherited", "affected-now", "consumers-before"}
+    assert "Left" not in project.cli("clean").output
+    assert not (project.folder / "target").exists()
 
 
 @pytest.mark.parametrize("folder", ["dbt_packages", "vendor", ".."])
