@@ -44,7 +44,7 @@ def add_consumers(
     selected = options.selected
     if selected is not None and options.publishes_consumers:
         selected = with_published_consumers(artifacts.manifest, selected)
-    if nodes := _nodes(artifacts):
+    if nodes := {id_: node for id_, node in _nodes(artifacts).items() if selected is None or id_ in selected}:
         fields = sum(
             column.kind != "unknown" for id_ in nodes for column in lineage.nodes[id_].columns.values()
         )

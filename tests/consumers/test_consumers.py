@@ -206,6 +206,16 @@ def test_a_consumer_of_a_withheld_table_is_withheld(shop):
     assert not generated(shop, exclude_resource_types=["consumer"]).impact("orders.amount").if_dropped
 
 
+def test_the_summary_counts_only_what_is_published(project):
+    project.models(a="select 1 as x", b="select 1 as y, 2 as z").build()
+    queries = {"bi/of_a.sql": "select x from a", "bi/of_b.sql": "select y, gone from b"}
+    project.write({"catalog.yml": {"consumers": ["bi"]}, **queries}).api.docs_generate(select="a")
+    assert [line for line in project.said().splitlines() if line.startswith("Traced")] == [
+        "Traced 1 column in 1 model",
+        "Traced 1 field in 1 consumer",
+    ]
+
+
 def test_look_ups_on_artifacts_follow_edits_to_consumers(shop, tmp_path):
     generated(shop.write({"bi/q.sql": "select amount from orders"}))
     for column in ("amount", "note"):

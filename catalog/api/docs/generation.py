@@ -77,7 +77,7 @@ def _make_portal(
     tracer = Tracer(artifacts, runner, project_folders(options.projects, artifacts.manifest) or sources)
     with runner:
         lineage = tracer.trace_all()
-        report(Event(_traced(lineage)))
+        report(Event(_traced(lineage, options.selected)))
         artifacts, lineage, selected = add_consumers(
             artifacts, lineage, tracer.relations, runner, options, report
         )
@@ -165,8 +165,8 @@ def _changes(
     return leftovers.masked(found)
 
 
-def _traced(lineage: Lineage) -> str:
-    nodes = lineage.nodes.values()
+def _traced(lineage: Lineage, selected: frozenset[str] | None) -> str:
+    nodes = [node for id_, node in lineage.nodes.items() if selected is None or id_ in selected]
     columns = sum(column.kind != "unknown" for node in nodes for column in node.columns.values())
     incomplete = sum(node.status != "complete" for node in nodes)
     caveat = f"; the lineage of {incomplete:,} is incomplete, and their pages say why" if incomplete else ""
