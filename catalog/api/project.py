@@ -138,7 +138,7 @@ class Project:
             return invocation.check_freshness(path, standalone=True)
 
     def retry(self, **flags: Any) -> Run:
-        """Run again, with the same flags, whatever the last command failed or skipped."""
+        """Run again, with the same flags, whatever the last build or `run-operation` failed or skipped."""
         given = self._flags("retry", flags)
         root = read_root(given, self._report)
         target = target_path(root, given)
@@ -152,7 +152,9 @@ class Project:
         if command not in (*RUNS, "run-operation"):
             raise CatalogError(f"the last results are from `{command}`, which has nothing to retry")
         if not left:
-            self._report(Event("Nothing to retry: the last command succeeded."))
+            # A later command may have failed without writing that file.
+            found = f"run_results.json is from `{command}`, and has nothing that failed or was skipped"
+            self._report(Event(f"Nothing to retry: {found}. `source freshness` is never retried."))
             return Run([])
         flags["vars"] = {
             name: UNSAVED if REDACTED in str(value) else value

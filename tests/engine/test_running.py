@@ -129,6 +129,16 @@ def test_retry_repeats_what_failed_with_the_same_flags(project):
     assert project.statuses("retry") == {}
 
 
+def test_retry_does_not_say_that_a_failed_command_succeeded(project):
+    freshness = {"loaded_at_field": "at", "freshness": {"error_after": {"count": 1, "period": "hour"}}}
+    source = {"name": "raw", "tables": [{"name": "missing", "config": freshness}]}
+    project.write({"models/raw.yml": {"sources": [source]}}).models(a="select 1").build()
+    assert project.cli("source", "freshness").exit_code == 1
+    retried = project.cli("retry")
+    assert retried.exit_code == 0
+    assert "run_results.json is from `build`" in retried.output and "succeeded" not in retried.output
+
+
 def test_ctrl_c_cancels_the_query_and_reports_what_finished(project):
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 

@@ -47,7 +47,7 @@ def run_operation(macro: str, args: dict[str, Any] | None, **flags: Any) -> None
 @options.full_refresh
 @options.project
 def retry(**flags: Any) -> None:
-    """Run again whatever the last command failed or skipped."""
+    """Run again what the last build failed or skipped."""
     overriding = {name: flags.pop(name) for name in ("state", "full_refresh", "vars", "target", "threads")}
     with opened_project(flags) as project:
         _finish(project.retry(**overriding))
