@@ -17,3 +17,9 @@ def count(number: int, noun: str) -> str:
 
 def kind_name(resource_type: str) -> str:
     return resource_type.replace("_", " ")
+
+
+def how_to_install(extra: str, beside: str | None = None) -> str:
+    """Catalog is on no package index, and uv drops any extra that the latest install doesn't name."""
+    command = f"uv tool install '.[{extra}]'" + (f" --with '{beside}'" if beside else "")
+    return f"in Catalog's clone, run `{command}`, adding any other extras that you use"

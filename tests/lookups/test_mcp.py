@@ -155,10 +155,10 @@ def test_without_the_sdk(shop, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp.server", None)
     result = ask(shop, "mcp")
     assert (result.exit_code, result.stdout) == (2, "")
-    assert "catalog-portal[mcp]" in result.stderr
+    assert "uv tool install '.[mcp]'" in result.stderr
     with hosted(shop / "target") as site:
         response = httpx.post(f"{site.server}/mcp", json=PING, trust_env=False)
-    assert (response.status_code, "catalog-portal[mcp]" in response.text) == (501, True)
+    assert (response.status_code, "uv tool install '.[mcp]'" in response.text) == (501, True)
 
 
 def test_a_wide_table_leaves_room_for_its_columns_and_its_joins(project):

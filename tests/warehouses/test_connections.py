@@ -49,7 +49,7 @@ def test_a_missing_driver(project, monkeypatch, kind):
     monkeypatch.setitem(sys.modules, warehouse_class(kind).session_class.driver_module, None)
     project.use_targets(dev=OUTPUT | {"type": kind, "port": free_port()}).models(a="select 1")
     assert project.cli("parse").exit_code == 0
-    assert only_error(project, "run").endswith(f"pip install 'catalog-portal[{kind}]'")
+    assert f"in Catalog's clone, run `uv tool install '.[{kind}]'`" in only_error(project, "run")
 
 
 @pytest.mark.parametrize("kind", TYPES)

@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from catalog.errors import CatalogError
+from catalog.wording import how_to_install
 
 
 def require_sdk() -> None:
@@ -10,4 +11,4 @@ def require_sdk() -> None:
         import_module("mcp_types")  # only the SDK's second major version has it
         import_module("mcp.server")
     except ImportError:
-        raise CatalogError("MCP needs the extra `mcp`: pip install 'catalog-portal[mcp]'") from None
+        raise CatalogError(f"MCP needs the extra `mcp`: {how_to_install('mcp')}") from None

@@ -13,6 +13,7 @@ from catalog.masking.redaction import scrub
 from catalog.warehouses.core.results import Response, Result
 from catalog.warehouses.core.session import Session, Unreachable, first_line
 from catalog.warehouses.core.sql_text import Lexer
+from catalog.wording import how_to_install
 
 
 class DriverSession(Session):
@@ -43,8 +44,7 @@ class DriverSession(Session):
             return importlib.import_module(module)
         except ImportError:
             kind = self.traits.dispatch_prefixes[0]
-            message = f"the {kind} driver isn't installed: pip install 'catalog-portal[{kind}]'"
-            raise Unreachable(message) from None
+            raise Unreachable(f"the {kind} driver isn't installed: {how_to_install(kind)}") from None
 
     def driver_errors(self) -> tuple[type[Exception], ...]:
         return (self.driver.Error, OSError)

@@ -8,6 +8,7 @@ from typing import Any
 from catalog.errors import CatalogError
 from catalog.warehouses.core.results import Result
 from catalog.warehouses.core.seeds import Seed, SeedColumn, SeedType
+from catalog.wording import how_to_install
 
 _TYPES: dict[str, SeedType] = {
     **dict.fromkeys(("tinyint", "smallint", "integer", "utinyint", "usmallint"), "integer"),
@@ -25,7 +26,8 @@ def to_frame(result: Result) -> Any:
     try:
         import pandas
     except ImportError:
-        raise CatalogError("a Python model reads this warehouse through pandas: pip install pandas") from None
+        message = f"a Python model reads this warehouse through pandas: {how_to_install('pandas')}"
+        raise CatalogError(message) from None
     # Nullable arrays, since otherwise a null would turn a column of integers into floats.
     columns = {name: pandas.array([row[at] for row in result.rows]) for at, name in enumerate(result.columns)}
     return pandas.DataFrame(columns)

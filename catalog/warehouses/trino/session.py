@@ -18,6 +18,7 @@ from catalog.warehouses.core.session import Unreachable
 from catalog.warehouses.core.sql_text import PLAIN_STRING, QUOTED_NAME, Lexer
 from catalog.warehouses.core.statements import Config
 from catalog.warehouses.trino.profile import TrinoCredentials
+from catalog.wording import how_to_install
 
 
 class Routing(msgspec.Struct):
@@ -91,7 +92,8 @@ class TrinoSession(DriverSession):
             )
             connection.cursor().execute("select 1").fetchall()  # until now nothing has been sent
         except RuntimeError as error:
-            raise Unreachable(f"{error}: pip install 'trino[{profile.method}]'") from None
+            hint = how_to_install("trino", beside=f"trino[{profile.method}]")
+            raise Unreachable(f"{error}: {hint}") from None
         except (ValueError, KeyError) as error:  # such as a reserved header, or an unknown time zone
             raise Unreachable(f"the driver refuses the profile's settings: {error}") from None
         return Client(connection)

@@ -71,7 +71,7 @@ def test_oauth_needs_no_user(project, method):
     [
         ({"method": "ldap"}, "needs `password`"),
         ({"method": "magic"}, "method"),
-        ({"method": "kerberos"}, r"pip install 'trino\[kerberos\]'"),
+        ({"method": "kerberos"}, r"uv tool install '\.\[trino\]' --with 'trino\[kerberos\]'"),
         ({"timezone": "Nowhere/Land"}, "Nowhere/Land"),
         ({"http_headers": {"X-Trino-User": "other"}}, "reserved"),
     ],
