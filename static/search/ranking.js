@@ -153,7 +153,16 @@ Catalog.search.Matcher = (() => {
         const postings = this.index.postings(meant.slice(0, at).join(""), names);
         if (postings.some(([, documents]) => documents[0] < nodes)) columns.push(meant.slice(at).join(""));
       }
-      return (await this.exactly(columns, names, 2)).filter((number) => number >= nodes);
+      const found = (await this.exactly(columns, names, 2)).filter((number) => number >= nodes);
+      for (let at = 1; at < meant.length; at++) {
+        const [table, column] = [meant.slice(0, at).join(""), meant.slice(at).join("")];
+        if (!columns.includes(column)) continue;
+        const { inSomeTable } = await this.index.tables();
+        const tables = await this.exactly([table], [weights.wholeName]);
+        for (const number of (await this.exactly([column], [weights.wholeName])).keys())
+          if (number >= nodes && inSomeTable(number, tables, 0)) found.set(number, weights.fullName);
+      }
+      return found;
     }
 
     async term(part) {

@@ -17,6 +17,7 @@ first_hits:
   ifetime value: dim_customers.customer_lifetime_value
   shoppers: dim_customers
   stg_orders.status: stg_orders.status
+  shop.customers.email: shop.customers.email
   fct_orders status: fct_orders.status
   the number on the receipt: fct_orders.order_id
   weekly trading: weekly_trading_dashboard

@@ -148,7 +148,13 @@ class Matcher:
             for at in range(1, len(meant))
             if any(number < first_column for number in self._exactly(["".join(meant[:at])], names))
         ]
-        return {n: score for n, score in self._exactly(columns, names, 2).items() if n >= first_column}
+        found = {n: score for n, score in self._exactly(columns, names, 2).items() if n >= first_column}
+        for at in range(1, len(meant)):
+            tables = self._exactly(["".join(meant[:at])], [terms.WHOLE_NAME]).keys()
+            for number in self._exactly(["".join(meant[at:])], [terms.WHOLE_NAME]) if tables else ():
+                if number >= first_column and not tables.isdisjoint(self._index.tables.places(number)):
+                    found[number] = terms.FULL_NAME
+        return found
 
     def _term(self, part: Term) -> Scores:
         """Any term but a plain word. These match exactly, with no stems, prefixes or corrections."""

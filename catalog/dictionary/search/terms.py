@@ -22,7 +22,10 @@ from catalog.dictionary.wording import with_derivation
 WHOLE_NAME, OTHER_NAME, NAME_PART, SYNONYM_PART, INITIALS, TAG, DESCRIPTION = 16, 14, 10, 8, 7, 5, 3
 QUALIFIER = 4  # a word of the source or package that a name starts with, which many names share
 TABLE = 1  # for a column whose table has the word. It isn't indexed, but follows from the table's own match
+FULL_NAME = 128  # for a column named in full with its table, which then outranks its namesakes in any layer
 WEIGHTS = {
+    "fullName": FULL_NAME,
+    "wholeName": WHOLE_NAME,
     "otherName": OTHER_NAME,
     "tag": TAG,
     "description": DESCRIPTION,
