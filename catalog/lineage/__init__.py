@@ -1,1 +1,1 @@
-"""Column lineage from SQL and the columns of its parents. docs/lineage.md maps the modules."""
+"""Column lineage from SQL and the columns of its parents. docs/architecture.md maps the modules."""
