@@ -28,10 +28,20 @@ class Dag:
 
     def order(self) -> list[str]:
         """Every id, parents first."""
-        try:
-            return list(TopologicalSorter(self.parents).static_order())
-        except CycleError as error:
-            raise Cycle(error.args[1]) from None
+        unmet = {id_: len(parents) for id_, parents in self.parents.items()}
+        mentioned = dict.fromkeys(each for id_, parents in self.parents.items() for each in (id_, *parents))
+        order = [id_ for id_ in mentioned if not unmet[id_]]
+        for id_ in order:  # the list grows as the last of a child's parents is passed
+            for child in self.children[id_]:
+                unmet[child] -= 1
+                if not unmet[child]:
+                    order.append(child)
+        if len(order) < len(unmet):
+            try:
+                TopologicalSorter(self.parents).prepare()  # which is slow, but names a cycle
+            except CycleError as error:
+                raise Cycle(error.args[1]) from None
+        return order
 
 
 class Cycle(CatalogError):

@@ -36,8 +36,6 @@ class Runner(ExitStack):
             return self
         self.callback(self._cache.save)
         self.enter_context(_collector_paused())
-        gc.freeze()  # or collecting the first model's tree would scan the whole manifest too
-        self.callback(gc.unfreeze)
         return self
 
     def __exit__(self, *details: Any) -> None:
@@ -79,6 +77,8 @@ def _run(job: bytes) -> bytes:
     from catalog.lineage.model import trace_model  # a run that is all cached never loads sqlglot
 
     with _collector_paused():
+        gc.freeze()  # with the next line, this makes all that exists old, without scanning it
+        gc.unfreeze()
         outcome = msgspec.msgpack.encode(trace_model(msgspec.msgpack.decode(job, type=Job)))
         gc.collect(0)  # just this model's tree, which is full of cycles
     return outcome

@@ -11,10 +11,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import islice, product
-from typing import NamedTuple
+from operator import attrgetter
 
+from msgspec import Struct
 from msgspec.structs import replace
 
+from catalog.artifacts.lineage import ColumnRef
 from catalog.dictionary.entries import TABLES, End, Entries, Entry, EntryColumn, JoinBasis, JoinEvidence, Link
 from catalog.dictionary.questions.joins.sql import column_sql, from_item, takes_current_rows
 from catalog.wording import plural
@@ -26,7 +28,7 @@ _COSTS: dict[JoinBasis, float] = {
     "test": 0, "constraint": 0, "warehouse": 0, "entity": 0.02, "model": 0.04, "key": 0.1,
     "usage": 0.05, "rare usage": 2,  # a route of two known steps is better than one that may be a mistake
 }  # fmt: skip
-_CARRIED_COST = 0.06
+_CARRIED_COST, _KEYLESS_COST = 0.06, 0.5
 _NO_TABLE = ("ephemeral", "table_function")
 _STAGES = {"marts": 0, "other": 1, "seed": 1, "snapshot": 2, "intermediate": 2, "staging": 3, "source": 4}
 _DOUBTS = {"broken": "broken", "unverified": "not verified"}
@@ -37,7 +39,7 @@ _WIDEST_KEY = 5  # a DISTINCT over more columns than this is no key that anybody
 _HOLDERS = 6  # how many tables are tried for each pair of origins
 
 
-class Side(NamedTuple):
+class Side(Struct, frozen=True, gc=False):
     """Some columns of a table."""
 
     table: str
@@ -45,19 +47,14 @@ class Side(NamedTuple):
     is_key: bool  # or is meant to be. It gives a link its direction, and proves nothing
 
 
-class Pairing(NamedTuple):
+class Pairing(Struct, frozen=True, gc=False):
     """A link before its SQL is written."""
 
     near: Side
     far: Side
     evidence: JoinEvidence
     is_carried: bool
-
-    @property
-    def cost(self) -> float:
-        """Lower for better evidence."""
-        has_key = self.near.is_key or self.far.is_key
-        return _COSTS[self.evidence.basis] + _CARRIED_COST * self.is_carried + (0 if has_key else 0.5)
+    cost: float  # lower for better evidence
 
     @property
     def pairs(self) -> frozenset[tuple[str, str]]:
@@ -70,7 +67,16 @@ class Pairing(NamedTuple):
         return self.pairs <= other.pairs or other.pairs <= self.pairs
 
     def reversed(self) -> "Pairing":
-        return Pairing(self.far, self.near, self.evidence, self.is_carried)
+        return replace(self, near=self.far, far=self.near)
+
+
+class _Written(Struct, gc=False):
+    """A side as SQL."""
+
+    alias: str
+    item: str
+    columns: list[str]
+    end: End
 
 
 def can_be_joined(entry: Entry) -> bool:
@@ -87,8 +93,8 @@ class Links:
     def __init__(self, entries: Entries, adapter: str | None) -> None:
         """`entries` has parents first."""
         self.entries, self._adapter = entries, adapter
-        self._origins: dict[Origin, Origin] = {}  # of the columns that are copies
-        self._copies: dict[Origin, dict[str, list[str]]] = defaultdict(dict)  # by origin and table
+        self._origins: dict[str | None, dict[str, Origin]] = defaultdict(dict)  # of copies, by table and name
+        self._copies: dict[Origin, dict[str, list[str]]] = {}  # by origin and table, if it is in any evidence
         self._stated: dict[str, list[Pairing]] = defaultdict(list)
         self._partners: dict[Origins, dict[Origins, JoinEvidence]] = defaultdict(dict)
         self._holders: dict[Origins, list[Side]] = {}
@@ -97,19 +103,25 @@ class Links:
         tables = [entry for entry in entries.values() if entry.kind in TABLES]
         evidence = [each for entry in tables for each in _evidence_of(entry)]
         self._is_any_built = any(entry.is_built for entry in tables)
+        self._remoteness = {entry.id: remoteness(entry) for entry in tables}
+        self._written = cache(self._write)
         if evidence:
             self._find_origins(tables)
             if tenants := self._tenant_origins(evidence):
                 # Again, since a union of two tables' tenant columns now has one origin.
-                self._origins, self._copies = tenants, defaultdict(dict)
+                self._origins.clear()
+                for (table, name), origin in tenants.items():
+                    self._origins[table][name] = origin
                 self._find_origins(tables)
+            self._find_copies(tables, evidence)
             for each in sorted(evidence, key=lambda each: _COSTS[each.basis]):
                 self._add(each)
             for origins in self._partners:
                 self._find_holders(origins)
 
     def origins(self, table: str, columns: Collection[str]) -> Origins:
-        return tuple(self._origins.get((table, name), (table, name)) for name in columns)
+        known = self._origins[table]
+        return tuple([known.get(name) or (table, name) for name in columns])
 
     def is_missing(self, table: str) -> bool:
         """Whether the warehouse was read, and didn't have it."""
@@ -120,7 +132,7 @@ class Links:
         found = [*self._stated.get(table, ())[:most], *islice(self._carried(table, wanted), most)]
         kept: dict[str, list[Pairing]] = defaultdict(list)
         distinct = []
-        for pairing in sorted(found, key=lambda each: each.cost):
+        for pairing in sorted(found, key=attrgetter("cost")):
             known = kept[pairing.far.table]
             if not (known and any(map(pairing.overlaps, known))):
                 known.append(pairing)
@@ -130,45 +142,41 @@ class Links:
     def best(self, entry: Entry, most: int) -> tuple[list[Link], bool]:
         """The links for a table's page, and whether there are more."""
 
+        own, remote, is_missing = remoteness(entry), self._remoteness, self.is_missing
+
         def rank(pairing: Pairing) -> tuple[bool, bool, int, bool, float]:
+            far, is_by_key = pairing.far, pairing.evidence.basis == "key"
             # A table's own rows at another step of the pipeline are the least useful thing to join.
-            is_same_rows = pairing.near.is_key and pairing.far.is_key and pairing.evidence.basis == "key"
-            upstream = max(remoteness(self.entries[pairing.far.table]) - remoteness(entry), 0)
-            is_stated = not pairing.is_carried and pairing.evidence.basis != "key"
-            is_missing = self.is_missing(pairing.far.table)
-            return (
-                is_missing,
-                is_same_rows,
-                0 if is_stated else upstream,
-                not pairing.far.is_key,
-                pairing.cost,
-            )
+            is_same_rows = is_by_key and pairing.near.is_key and far.is_key
+            is_stated = not (pairing.is_carried or is_by_key)
+            upstream = 0 if is_stated or remote[far.table] < own else remote[far.table] - own
+            return is_missing(far.table), is_same_rows, upstream, not far.is_key, pairing.cost
 
         found = sorted(self.of(entry.id, 5 * most), key=rank)
         return [self.link(pairing) for pairing in found[:most]], len(found) > most
 
     def link(self, pairing: Pairing) -> Link:
-        near, far, evidence, is_carried = pairing
-        table, to = self.entries[near.table], self.entries[far.table]
-        alias, to_alias = table.joining.alias, to.joining.alias + ("__2" if to is table else "")
-        equal = tuple(
-            (
-                f"{alias}.{column_sql(table, one, self._adapter)}",
-                f"{to_alias}.{column_sql(to, other, self._adapter)}",
-            )
-            for one, other in zip(near.columns, far.columns, strict=True)
-        )
+        near, far = pairing.near, pairing.far
+        one, other = self._written(near, ""), self._written(far, "__2" if far.table == near.table else "")
         return Link(
-            to=to.id,
+            to=far.table,
             columns=near.columns,
             to_columns=far.columns,
-            ends=(self.end(near), self.end(far)),
-            reason=_reason(evidence, is_carried),
-            cost=round(1 + pairing.cost + (remoteness(table) + remoteness(to)) / 20, 2),
-            aliases=(alias, to_alias),
-            items=(from_item(table, near.columns, alias), from_item(to, far.columns, to_alias)),
-            equal=equal,
+            ends=(one.end, other.end),
+            reason=_reason(pairing.evidence, pairing.is_carried),
+            cost=round(
+                1 + pairing.cost + (self._remoteness[near.table] + self._remoteness[far.table]) / 20, 2
+            ),
+            aliases=(one.alias, other.alias),
+            items=(one.item, other.item),
+            equal=tuple(zip(one.columns, other.columns, strict=True)),
         )
+
+    def _write(self, side: Side, suffix: str) -> _Written:
+        table = self.entries[side.table]
+        alias = table.joining.alias + suffix
+        columns = [f"{alias}.{column_sql(table, name, self._adapter)}" for name in side.columns]
+        return _Written(alias, from_item(table, side.columns, alias), columns, self.end(side))
 
     def end(self, side: Side) -> End:
         """How many of the side's rows one row of another table may match."""
@@ -186,26 +194,47 @@ class Links:
             for partner, evidence in self._partners[origins].items():
                 holders = (self._holders if near.is_key else self._key_holders)[partner]
                 asked = [side for side in holders[_HOLDERS:] if side.table in wanted] if wanted else []
+                cost = _COSTS[evidence.basis] + _CARRIED_COST  # one side or the other is a key
                 for far in (*asked, *holders[:_HOLDERS]):
                     if far.table != table:
-                        yield Pairing(near, far, evidence, is_carried=True)
+                        yield Pairing(near, far, evidence, True, cost)
 
     def _find_origins(self, tables: list[Entry]) -> None:
         for entry in tables:
-            id_, is_joinable = entry.id, can_be_joined(entry)
+            known = self._origins[entry.id]  # it may have tenant columns already
             for column in entry.columns:
-                origin = own = (id_, column.name)
-                if own in self._origins:  # a tenant column
-                    origin = self._origins[own]
-                elif column.is_copy or self._is_copy_with_placeholders(column):
-                    sources = [
-                        (ref.node, ref.column) for ref in column.sources if ref.node and ref.node != id_
-                    ]
-                    found = {self._origins.get(source, source) for source in sources}
-                    if len(found) == 1 and all(ref.node for ref in column.sources):
-                        origin = self._origins[own] = found.pop()
-                if is_joinable and column.drift not in ("missing", "not_built") and not column.field_of:
-                    self._copies[origin].setdefault(id_, []).append(column.name)
+                if not column.sources or column.name in known:
+                    continue
+                if column.is_copy or self._is_copy_with_placeholders(column):
+                    if origin := self._only_origin(column.sources, entry.id):
+                        known[column.name] = origin
+
+    def _only_origin(self, sources: list[ColumnRef], table: str) -> Origin | None:
+        found = None
+        for ref in sources:
+            if not ref.node:
+                return None
+            if ref.node != table:
+                origin = self._origins[ref.node].get(ref.column) or (ref.node, ref.column)
+                if found and origin != found:
+                    return None
+                found = origin
+        return found
+
+    def _find_copies(self, tables: list[Entry], evidence: list[JoinEvidence]) -> None:
+        for each in evidence:
+            for origin in self.origins(each.table, each.columns) + self.origins(each.to, each.to_columns):
+                self._copies[origin] = {}
+        for entry in filter(can_be_joined, tables):
+            id_, known = entry.id, self._origins[entry.id]
+            for column in entry.columns:
+                copies = self._copies.get(known.get(column.name) or (id_, column.name))
+                if (
+                    copies is not None
+                    and column.drift not in ("missing", "not_built")
+                    and not column.field_of
+                ):
+                    copies.setdefault(id_, []).append(column.name)
 
     def _is_copy_with_placeholders(self, column: EntryColumn) -> bool:
         """Such as `coalesce(customer_id, -1)`, or a union with a row for the unknown customer."""
@@ -247,7 +276,8 @@ class Links:
             if side.is_key and evidence.basis == "model":
                 self._partners[origins].setdefault(origins, replace(evidence, basis="key"))
         if near != far and self._exists(near) and self._exists(far):
-            pairing = Pairing(near, far, evidence, is_carried=False)
+            cost = _COSTS[evidence.basis] + (0 if near.is_key or far.is_key else _KEYLESS_COST)
+            pairing = Pairing(near, far, evidence, False, cost)
             self._stated[near.table].append(pairing)
             self._stated[far.table].append(pairing.reversed())
 
@@ -265,7 +295,7 @@ class Links:
             choices = product(*(each.get(table, ()) for each in copies))
             distinct = (columns for columns in islice(choices, 64) if len(set(columns)) == len(columns))
             holders += [self._side(table, columns) for columns in islice(distinct, 4)]
-        holders.sort(key=lambda side: remoteness(self.entries[side.table]))
+        holders.sort(key=lambda side: self._remoteness[side.table])
         self._holders[origins] = holders
         self._key_holders[origins] = [side for side in holders if side.is_key]
         for side in holders:
