@@ -16,13 +16,14 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import Self, TypeVar
+from typing import IO, Self, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _MAX_PROCESSES = 8
-_CHUNKS_PER_PROCESS = 8
+_CHUNKS_PER_PROCESS = 16
+_PIPE_BYTES = 1 << 20
 _IDLE: "list[_Worker]" = []  # of `call_within`, kept for its next call. They end when this process does
 _SHARED: "list[_Worker]" = []  # that of `head_start`, while no pool has it
 
@@ -78,35 +79,45 @@ class Pool:
         waiter.shutdown(wait=False)
         return lambda: function(item) if future.exception() else future.result()[0]
 
-    def map(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    def map(
+        self, function: Callable[[T], R], items: Sequence[T], here: Callable[[T], R] | None = None
+    ) -> Iterator[R]:
+        """The results in order. Workers go on while the caller deals with each.
+
+        `here`, if given, does the same as `function`, in a way that is quicker in this process.
+        """
+        here = here or function
         if not self._workers or len(items) < 2:
-            return [function(item) for item in items]
+            yield from map(here, items)
+            return
         size = max(1, len(items) // (_CHUNKS_PER_PROCESS * (len(self._workers) + 1)))
         starts = range(0, len(items), size)
         waiting = deque(starts)
         done: dict[int, list[R]] = {}
 
         def run_here(start: int) -> list[R]:
-            return [function(item) for item in items[start : start + size]]
+            return [here(item) for item in items[start : start + size]]
 
         def feed(worker: _Worker) -> None:
             with suppress(IndexError, *_Worker.FAILURES):
                 while waiting:
-                    if worker.started.wait(0.002):
-                        start = waiting.popleft()
-                        done[start] = worker.run(function, items[start : start + size])
+                    with worker.if_free() as is_free:
+                        if is_free:
+                            start = waiting.popleft()
+                            done[start] = worker.run(function, items[start : start + size])
 
         with ThreadPoolExecutor(len(self._workers)) as feeders:
             feeding = [feeders.submit(feed, worker) for worker in self._workers]
             try:
-                while (start := _take(waiting)) is not None:
-                    done[start] = run_here(start)
+                for start in starts:
+                    while start not in done and (other := _take(waiting)) is not None:
+                        done[other] = run_here(other)
+                    for future in feeding if start not in done else ():
+                        future.result()
+                    # What a worker failed at is run again here, so that an error arrives whole, with its traceback.
+                    yield from done.pop(start, None) or run_here(start)
             finally:
                 waiting.clear()
-        for future in feeding:
-            future.result()
-        # What a worker failed at is run again here, so that an error arrives whole, with its traceback.
-        return [result for start in starts for result in done.get(start) or run_here(start)]
 
 
 def call_within(seconds: float, function: Callable[[T], R], item: T) -> R:
@@ -139,7 +150,7 @@ def _idle_worker() -> "_Worker | None":
 
 def _take(waiting: deque[int]) -> int | None:
     try:
-        return waiting.pop()
+        return waiting.popleft()
     except IndexError:
         return None
 
@@ -151,22 +162,35 @@ class _Worker:
         # -P and the path: a project's own files must not shadow the modules that this process imported.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
+            bufsize=_PIPE_BYTES,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
-        self.started = threading.Event()
+        _widen(self._process.stdin, self._process.stdout)
+        self._started, self._turn = threading.Event(), threading.RLock()
         threading.Thread(target=self._start, args=[modules], daemon=True).start()
 
     def _start(self, modules: Sequence[str]) -> None:
         with suppress(ValueError, *self.FAILURES):  # it was stopped first, or the next call will fail too
             self._call(_import, modules)
-        self.started.set()
+        self._started.set()
+
+    @contextmanager
+    def if_free(self) -> Iterator[bool]:
+        """Waits a moment for it to have started and to be idle. If so, it is this thread's until the block ends."""
+        is_free = self._started.wait(0.002) and self._turn.acquire(timeout=0.002)
+        try:
+            yield is_free
+        finally:
+            if is_free:
+                self._turn.release()
 
     def run(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
-        self.started.wait()
-        return self._call(function, items)
+        self._started.wait()
+        with self._turn:
+            return self._call(function, items)
 
     def _call(self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
         assert self._process.stdin and self._process.stdout
@@ -185,6 +209,16 @@ class _Worker:
     def stop(self) -> None:
         with suppress(OSError), self._process:
             self.kill()
+
+
+def _widen(*pipes: IO[bytes] | None) -> None:
+    """After each read or write, a thread waits for its turn to run. So the fewer that a message takes, the better."""
+    if sys.platform == "linux":
+        import fcntl
+
+        for pipe in filter(None, pipes):
+            with suppress(OSError):  # the user may be allowed no more
+                fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
 def _import(module: str) -> None:

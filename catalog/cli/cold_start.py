@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 _PARSING = ("catalog.project.files", "catalog.templating.compilation")
-_DOCUMENTING = ("catalog.lineage.model", "catalog.lineage.types.outputs", "catalog.portal.indexes.worker")
+_DOCUMENTING = ("catalog.lineage.model", "catalog.lineage.types.outputs", "catalog.portal.site")
 
 
 def ready_to_parse(flags: dict[str, Any]) -> AbstractContextManager[None]:

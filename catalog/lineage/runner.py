@@ -48,14 +48,17 @@ class Runner(ExitStack):
         encoded = [msgspec.msgpack.encode(job) for job in jobs]
         found = {job: outcome for job in encoded if (outcome := self._cache.get(job))}
         missing = [job for job in dict.fromkeys(encoded) if job not in found]
-        for job, outcome in zip(missing, self._trace(missing, len(jobs)), strict=True):
-            self._cache.put(job, outcome)
-            found[job] = outcome
-        outcomes = [_decode(found[job]) for job in encoded]
+        traced = self._trace(missing, len(jobs))
+        outcomes = []
+        for job in encoded:  # each is decoded while workers trace the later ones
+            if job not in found:
+                found[job] = next(traced)
+                self._cache.put(job, found[job])
+            outcomes.append(_decode(found[job]))
         self._given.append(outcomes)
         return outcomes
 
-    def _trace(self, missing: list[bytes], asked: int) -> list[bytes]:
+    def _trace(self, missing: list[bytes], asked: int) -> Iterator[bytes]:
         if self._pool is None and len(missing) >= _MIN_SAMPLE:
             expected_misses = max(self._expected, asked) * len(missing) // asked
             if (processes := expected_misses // _JOBS_PER_PROCESS) > 1:
@@ -64,8 +67,10 @@ class Runner(ExitStack):
             return self._pool.map(_run, missing)
         with Pool(1) as pool:
             if 0 < len(missing) < _JOBS_PER_PROCESS and _TRACING not in sys.modules:
-                return pool.start(_run_all, missing)()  # a worker is done before sqlglot has loaded here
-            return pool.map(_run, missing)
+                return iter(
+                    pool.start(_run_all, missing)()
+                )  # a worker is done before sqlglot has loaded here
+            return iter(list(pool.map(_run, missing)))
 
 
 def _run_all(jobs: list[bytes]) -> list[bytes]:

@@ -128,7 +128,7 @@ def pages_of(size):
         for n in range(1000, 1000 + size)
     ]  # fmt: skip
     dictionary = Dictionary(project="p", entries={entry.id: entry for entry in entries})
-    files = coverage_files(dictionary, Renderer(dictionary, SiteSettings()), lambda: "dictionary.csv")
+    files = coverage_files(Renderer(dictionary, SiteSettings()), "dictionary.csv")
     return {path: content.decode() for path, content in files}
 
 

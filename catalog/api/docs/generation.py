@@ -30,6 +30,7 @@ from catalog.portal.output.last_site import LastSite
 from catalog.portal.output.single_file import bundle
 from catalog.portal.pages.renderer import Renderer
 from catalog.portal.site import site_files
+from catalog.portal.workshop import Workshop
 from catalog.wording import count
 
 
@@ -116,10 +117,11 @@ def _write_site_and_store(
     with replacing(store_path(target)) as file:
         store = NewStore(file, dictionary)
         last = LastSite(options.site, cache, dictionary.entries, store.keys)
-        files = copying_search(site_files(dictionary, settings, renderer, last), search)
-        if options.static:
-            files = _listing(files, options.site, on_disk)
-        written = write_site(options.site, files, at_once=options.watched)
+        with Workshop(renderer, store) as workshop:
+            files = copying_search(site_files(renderer, last, workshop), search)
+            if options.static:
+                files = _listing(files, options.site, on_disk)
+            written = write_site(options.site, files, at_once=options.watched)
         store.finish(origin, search, diff)
         keep_as_previous(target, dictionary)
     last.save()

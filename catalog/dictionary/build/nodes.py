@@ -4,6 +4,8 @@ import re
 import sys
 from typing import Any
 
+import msgspec
+
 from catalog.artifacts.nodes import (
     DocumentedColumn,
     Exposure,
@@ -130,12 +132,16 @@ def strings(value: object) -> list[str]:
 
 
 def storable(value: Any) -> Any:
-    """Turns integers too large for msgpack and JavaScript into text."""
+    """As it comes back from the store: dates, and integers too large for msgpack and JavaScript, are text."""
+    if type(value) in (str, bool, float) or value is None:
+        return value
     if isinstance(value, dict):
         return {storable(key): storable(each) for key, each in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple | set):
         return list(map(storable, value))
-    return str(value) if isinstance(value, int) and value.bit_length() > 63 else value
+    if type(value) is int and value.bit_length() > 63:
+        return str(value)
+    return msgspec.to_builtins(value, enc_hook=str)
 
 
 def _name(node: GraphNode) -> str:

@@ -111,6 +111,20 @@ def write_store(
         NewStore(file, dictionary).finish(origin, search, diff)
 
 
+class Draft(msgspec.Struct):
+    """How another process can read the dictionary from a store that isn't finished."""
+
+    path: str
+    head: bytes
+    places: dict[str, tuple[int, int]]
+
+    def read(self) -> Dictionary:
+        content, decode = memoryview(Path(self.path).read_bytes()), msgspec.msgpack.Decoder(Entry).decode
+        dictionary = msgspec.msgpack.decode(self.head, type=Dictionary)
+        dictionary.entries = {id_: decode(content[start:end]) for id_, (start, end) in self.places.items()}
+        return dictionary
+
+
 class NewStore:
     """Writes the entries at once. The site is made before `finish`, from the `keys` that say which have changed."""
 
@@ -124,6 +138,11 @@ class NewStore:
             self.keys[id_] = key_of_bytes(encoded)
             end = start + file.write(encoded)
             self._places[id_], start = (start, end), end
+
+    def draft(self) -> Draft:
+        self._file.flush()
+        head = msgspec.structs.replace(self._dictionary, entries={})
+        return Draft(self._file.name, _encode(head), self._places)
 
     def finish(self, origin: Origin, search: Mapping[str, bytes | memoryview], diff: Diff | None) -> None:
         entries = self._dictionary.entries.values()

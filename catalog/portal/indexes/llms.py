@@ -3,14 +3,16 @@
 import math
 from collections.abc import Iterator
 
-from catalog.dictionary.entries import TABLES, Dictionary
+from catalog.dictionary.entries import TABLES
 from catalog.dictionary.export.markup import index_markdown, table_markdown
 from catalog.portal.addresses import SiteFile, safe_name
+from catalog.portal.pages.renderer import Renderer
 
 MOST_FILES = 300  # static hosts limit a site's files, so the tables of a large project share them
 
 
-def llms_files(dictionary: Dictionary) -> Iterator[SiteFile]:
+def llms_files(renderer: Renderer) -> Iterator[SiteFile]:
+    dictionary = renderer.dictionary
     tables = [entry for entry in dictionary.listed() if entry.kind in TABLES]
     tables.sort(key=lambda entry: (entry.layer, entry.name, entry.id))
     per_file = math.ceil(len(tables) / MOST_FILES) or 1

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from catalog.dictionary.entries import Dictionary
 from catalog.dictionary.search.shards import index_shards, is_stored
 from catalog.portal.addresses import AnyFile, SiteFile, json_of, packed_shard, shard
+from catalog.portal.pages.renderer import Renderer
 
 _FOLDER = "data/search/"
 _PROSE = ("documents/", "texts/")  # most of the index's size, and packed to a sixth
@@ -20,8 +20,8 @@ def search_script(folder: Path) -> SiteFile:
     )
 
 
-def search_shards(dictionary: Dictionary) -> Iterator[SiteFile]:
-    for name, data in index_shards(dictionary):
+def search_shards(renderer: Renderer) -> Iterator[SiteFile]:
+    for name, data in index_shards(renderer.dictionary):
         yield (packed_shard if name.startswith(_PROSE) else shard)(f"search/{name}", data)
 
 

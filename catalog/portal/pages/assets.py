@@ -26,7 +26,7 @@ _SUFFIXES = (
 class Assets:
     def __init__(self, folders: tuple[Path, ...]) -> None:
         self._folders = [folder.absolute() for folder in folders]
-        self._linked: dict[str, Path] = {}
+        self.linked: dict[str, Path] = {}  # by their paths in the site
 
     def publish(self, link: str) -> str | None:
         """The site path for a link such as `assets/flow.png`, which starts at the project's root, as in dbt."""
@@ -40,7 +40,7 @@ class Assets:
                 if folder.parts[len(folder.parts) - split :] == parts[:split] and _is_within(file, folder):
                     inside = parts[1:] if parts[0] == "assets" else parts
                     path = "/".join(["assets", *map(safe_name, inside)])
-                    self._linked[path] = file
+                    self.linked[path] = file
                     return path
         return None
 
@@ -48,7 +48,7 @@ class Assets:
         return sorted(path for folder in self._folders for path in folder.rglob("*"))
 
     def files(self) -> Iterator[SiteFile]:
-        return (SiteFile(path, file.read_bytes()) for path, file in self._linked.items())
+        return (SiteFile(path, file.read_bytes()) for path, file in sorted(self.linked.items()))
 
 
 def _is_within(file: Path, folder: Path) -> bool:

@@ -1,12 +1,11 @@
 """The coverage page, and the pages behind it that list every gap by owner and by folder."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from catalog.dictionary.answers import Coverage
-from catalog.dictionary.entries import Dictionary
 from catalog.dictionary.questions.coverage import Part, grouped, measure, total
 from catalog.dictionary.questions.what_next import rank_next
 from catalog.portal.addresses import SiteFile
@@ -29,9 +28,8 @@ class Group(NamedTuple):
 Section = tuple[Group, list[Part]]  # those of a group's gaps that are on one page
 
 
-def coverage_files(
-    dictionary: Dictionary, renderer: Renderer, table_path: Callable[[], str]
-) -> Iterator[SiteFile]:
+def coverage_files(renderer: Renderer, table_path: str) -> Iterator[SiteFile]:
+    dictionary = renderer.dictionary
     listed = dictionary.listed()
     parts = measure(dictionary, dictionary.entries, listed)
     views = {}
@@ -56,7 +54,7 @@ def coverage_files(
         incomplete=incomplete[:_PREVIEW],
         incomplete_count=len(incomplete),
         views={view: (groups[:_GROUPS], len(groups[_GROUPS:])) for view, (groups, _) in views.items()},
-        table_path=table_path(),
+        table_path=table_path,
     )
 
 

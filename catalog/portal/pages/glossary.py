@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from catalog.dictionary.entries import Dictionary
 from catalog.dictionary.questions.glossary import report_glossary
 from catalog.dictionary.wording import NO_GLOSSARY
 from catalog.portal.addresses import SiteFile, node_path
@@ -12,8 +11,8 @@ from catalog.portal.pages.renderer import Renderer
 _TERMS, _CONFLICTS, _LINKS = 200, 25, 200  # to a page
 
 
-def glossary_files(dictionary: Dictionary, renderer: Renderer) -> Iterator[SiteFile]:
-    report = report_glossary(dictionary)
+def glossary_files(renderer: Renderer) -> Iterator[SiteFile]:
+    report = report_glossary(renderer.dictionary)
     by_term = {each.name: each for each in report.conflicts if each.is_term}
     for page, terms in paginate("glossary", report.terms, _TERMS):
         yield renderer.page(

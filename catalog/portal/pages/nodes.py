@@ -1,6 +1,7 @@
 """Each node's page, and the shard from which the browser walks its lineage."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from catalog.portal.addresses import AnyFile, SiteFile, node_path, packed_shard,
 from catalog.portal.output.last_site import LastSite
 from catalog.portal.pages.listings import Listings
 from catalog.portal.pages.renderer import Renderer
+from catalog.portal.workshop import Workshop
 from catalog.repository import Repository
 
 _FIRST = 50
@@ -32,31 +34,39 @@ def surroundings_key(dictionary: Dictionary, renderer: Renderer) -> bytes:
 
 
 def node_files(
-    dictionary: Dictionary, renderer: Renderer, last: LastSite, surroundings: bytes
+    renderer: Renderer, last: LastSite, workshop: Workshop, surroundings: bytes
 ) -> tuple[Iterator[AnyFile], Iterator[AnyFile]]:
     """Each node's shard and page, in two groups: a few changed nodes, for `--watch` to show early, and the rest."""
-    ids = [id_ for id_, entry in dictionary.entries.items() if entry.kind != "term"]
+    entries = renderer.dictionary.entries
+    ids = [id_ for id_, entry in entries.items() if entry.kind != "term"]
     changed = list(filter(last.is_changed, ids))[:_FIRST]
     outlines = last.keys_of(_outline)
 
-    def key_of(own: bytes, shown: list[str]) -> bytes:
-        return content_key(own, shown, list(map(outlines.get, shown)))
+    def key_of(id_: str, shown: list[str]) -> bytes:
+        return content_key(surroundings, last.keys[id_], shown, list(map(outlines.get, shown)))
 
     def files(ids: Iterable[str]) -> Iterator[AnyFile]:
-        for entry in map(dictionary.entries.__getitem__, ids):
-            own = surroundings + last.keys[entry.id]
-            shown = last.shown.get(own) or []
+        stale = []
+        for id_ in ids:
+            shown = last.shown.get(surroundings + last.keys[id_])
             # The page of a metric or the like quotes other nodes' columns, which outlines lack.
-            if not entry.reads and (kept := last.get(key_of(own, shown))):
+            if shown is not None and not entries[id_].reads and (kept := last.get(key_of(id_, shown))):
                 yield from kept
-                continue
-            page = _node_page(entry, dictionary, renderer)
-            last.shown.put(own, shown := renderer.last_shown())
-            made = [page] if entry.kind == "macro" else [_entry_shard(entry), page]
-            yield from last.noting(key_of(own, shown), made)
+            else:
+                stale.append(id_)
+        workshop.prepare_for(entries[id_] for id_ in stale)
+        for id_, made in zip(stale, workshop.make([partial(_own_files, id_) for id_ in stale]), strict=True):
+            last.shown.put(surroundings + last.keys[id_], made.shown)
+            yield from last.noting(key_of(id_, made.shown), made.files)
 
     first = set(changed)
     return files(changed), files(id_ for id_ in ids if id_ not in first)
+
+
+def _own_files(id_: str, renderer: Renderer) -> list[SiteFile]:
+    entry = renderer.dictionary.entries[id_]
+    page = _node_page(entry, renderer.dictionary, renderer)
+    return [page] if entry.kind == "macro" else [_entry_shard(entry), page]
 
 
 def _node_page(entry: Entry, dictionary: Dictionary, renderer: Renderer) -> SiteFile:

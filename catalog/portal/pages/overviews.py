@@ -23,8 +23,8 @@ FIND_ROOT = (
 )
 
 
-def browse_pages(dictionary: Dictionary, renderer: Renderer) -> Iterator[SiteFile]:
-    listings = Listings(dictionary)
+def browse_pages(renderer: Renderer) -> Iterator[SiteFile]:
+    listings = Listings(renderer.dictionary)
     for listing in listings:
         path = listing_path(listing.view.name, listing.key, listing.page)
         yield renderer.page(path, "browse.html", listing=listing, views=listings.views)

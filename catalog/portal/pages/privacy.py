@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from catalog.dictionary.answers import Arrival, TaggedOrigin
-from catalog.dictionary.entries import WAYS, Dictionary, Entries
+from catalog.dictionary.entries import WAYS, Entries
 from catalog.dictionary.export.rows import privacy_csv
 from catalog.dictionary.questions.privacy import report_privacy
 from catalog.dictionary.wording import NO_REASON, untagged_advice
@@ -35,7 +35,8 @@ class Picture(NamedTuple):
     left_out: int
 
 
-def privacy_files(dictionary: Dictionary, renderer: Renderer) -> Iterator[SiteFile]:
+def privacy_files(renderer: Renderer) -> Iterator[SiteFile]:
+    dictionary = renderer.dictionary
     report = report_privacy(dictionary)
     starts = range(0, len(report.origins) or 1, _ORIGINS_PER_PAGE)
     paths = ["privacy.html", *(f"privacy-{number}.html" for number in range(2, len(starts) + 1))]

@@ -59,10 +59,10 @@ class Renderer:
         asset_dirs: tuple[Path, ...] = (),
         diff: Diff | None = None,
     ) -> None:
-        self.assets, self.diff = Assets(asset_dirs), diff
-        self._has_projects = bool(dictionary.projects)
+        self.dictionary, self.settings, self.asset_dirs, self.diff = dictionary, settings, asset_dirs, diff
+        self.assets = Assets(asset_dirs)
         self.repository = settings.parse_repository()
-        self._settings, self._overrides = settings, settings.templates
+        self._overrides = settings.templates
         # A description is rendered once for all pages, so what any of them links to counts for every later page.
         self._entries, self._in_prose = Shown(dictionary.entries), Shown(dictionary.entries)
         prose = Prose(self._in_prose, self.assets)
@@ -146,9 +146,9 @@ class Renderer:
         templates = [path.read_bytes() for path in sorted(TEMPLATES.glob("*.html"))]
         libraries = [version(name) for name in ("jinja2", "markdown", "nh3", "pymdown-extensions")]
         return content_key(
-            self._settings,
+            self.settings,
             self.diff is None,
-            self._has_projects,
+            bool(self.dictionary.projects),
             sorted(self._rows.ambiguous),
             templates,
             libraries,

@@ -205,9 +205,9 @@ class Links:
             for column in entry.columns:
                 if not column.sources or column.name in known:
                     continue
-                if column.is_copy or self._is_copy_with_placeholders(column):
-                    if origin := self._only_origin(column.sources, entry.id):
-                        known[column.name] = origin
+                is_copy = column.is_copy or self._is_copy_with_placeholders(column)
+                if is_copy and (origin := self._only_origin(column.sources, entry.id)):
+                    known[column.name] = origin
 
     def _only_origin(self, sources: list[ColumnRef], table: str) -> Origin | None:
         found = None
