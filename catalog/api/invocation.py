@@ -19,7 +19,6 @@ from catalog.engine.journal import COMMITTED
 from catalog.engine.runtime import Runtime
 from catalog.engine.selection import choose, deferred_manifest, open_state
 from catalog.events import Event
-from catalog.files import write_atomically
 from catalog.graph.dag import Dag
 from catalog.graph.narrowing import default_selector
 from catalog.masking.reads import Reads, recording
@@ -100,7 +99,7 @@ class Invocation:
 
     def write(self, name: str | Path, artifact: Record) -> None:
         if self.flags.write_json:
-            write_atomically(self.workspace.target_path / name, self.concealer.as_json(artifact))
+            self.concealer.write(self.workspace.target_path / name, artifact)
 
     def run(self, command: str, left: Sequence[RunResult] | None = None) -> Run:
         """For a retry, `left` has the last results of the nodes and hooks that are left to run."""

@@ -7,6 +7,7 @@ message or as a table's owner, so files are then searched for the secrets that a
 import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
@@ -19,7 +20,7 @@ from catalog.artifacts.nodes import Node
 from catalog.artifacts.provenance import PROVENANCE_KEY, PUBLISHED_MESSAGE_KEY, Keys, with_values
 from catalog.artifacts.renders import Renders, without_secrets
 from catalog.artifacts.results import RunResult, RunResults
-from catalog.artifacts.writer import as_json, encode
+from catalog.artifacts.writer import encode, write
 from catalog.masking.redaction import (
     REDACTED,
     environment_secrets,
@@ -47,12 +48,16 @@ class Concealer:
     def _known(self) -> list[str]:
         return searchable_secrets(self._secrets)
 
-    def as_json(self, artifact: Record) -> bytes:
-        """A manifest is large and seldom holds a stray secret, so it is encoded only once."""
-        stored = self._masked(artifact)
-        content = as_json(stored)
-        replacer = self._replacer(content, self._renders.secrets())
-        return as_json(replacer(stored)) if replacer.finds(content) else content
+    def write(self, path: Path, artifact: Record) -> None:
+        used = self._renders.secrets()
+
+        def concealed(value: object) -> bytes:
+            """It seldom holds a stray secret, and is then encoded only once."""
+            content = encode(value)
+            replacer = self._replacer(content, used)
+            return encode(replacer(value)) if replacer.finds(content) else content
+
+        write(path, self._masked(artifact), concealed)
 
     def stored(self, artifact: T) -> T:
         """As it would be read back from its file."""

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -90,16 +91,19 @@ def _link(
     warns: bool,
 ) -> Iterator[CatalogError]:
     package = node.package_name
-    searches = [
-        *((index.source, *names) for names in node.sources),
-        *((find_model, ref) for ref in node.refs),
-        *((index.named, "metric", names) for names in node.metrics),
-        *((index.named, "function", names) for names in getattr(node, "functions", ())),
-    ]
+    searches: list[Callable[[str], GraphNode]] = []
+    for names in node.sources:
+        searches.append(partial(index.source, *names))
+    for ref in node.refs:
+        searches.append(partial(find_model, ref))
+    for names in node.metrics:
+        searches.append(partial(index.named, "metric", names))
+    for names in getattr(node, "functions", ()):
+        searches.append(partial(index.named, "function", names))
     parents = dict.fromkeys(node.depends_on.nodes)
-    for search, *arguments in searches:
+    for search in searches:
         try:
-            parent = search(*arguments, package)  # type: ignore[operator]
+            parent = search(package)
             _check_access(parser, node, parent)
         except CatalogError as error:
             if node.resource_type != "test" or not isinstance(error, NotFound):
