@@ -28,7 +28,7 @@ def name_of(table: object) -> TableName | None:
 def columns_of(warehouse: Warehouse, relation: Relation) -> list[Column]:
     reads, name = current_reads(), name_of(relation)
     names = [name] if name else []
-    if columns := _ask(warehouse, lambda: warehouse.inspector.get_columns_in_relation(relation)):
+    if columns := _ask(warehouse, lambda: _described(warehouse, relation)):
         reads.listed.update(names)
         return columns
     if not (known := warehouse.known and warehouse.known.columns_of(relation)):
@@ -81,6 +81,13 @@ def _ask(warehouse: Warehouse, question: Callable[[], T]) -> T | None:
         return None
     with warehouse.session.thread.changed(is_dry=False):
         return question()
+
+
+def _described(warehouse: Warehouse, relation: Relation) -> list[Column]:
+    describe = warehouse.inspector.get_columns_in_relation
+    if warehouse.session.thread.is_withheld:  # it is refused, whatever was asked before
+        return describe(relation)
+    return warehouse.relations.columns(relation, describe)
 
 
 def _columns(warehouse: Warehouse, known: KnownColumns) -> list[Column]:

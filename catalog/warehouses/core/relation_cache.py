@@ -1,10 +1,11 @@
-"""Which relations exist, asked of the warehouse once per schema."""
+"""Which relations exist, asked of the warehouse once per schema, and their columns while nothing changes."""
 
 import re
 import threading
 from collections.abc import Callable
 
 from catalog.masking.reads import current_reads
+from catalog.warehouses.core.column import Column
 from catalog.warehouses.core.relation import Relation
 
 _RESHAPES = re.compile(
@@ -22,6 +23,9 @@ class RelationCache:
         self._schemas: dict[tuple[str, str], dict[str, Relation]] = {}
         # Held while listing, so that a change that the listing missed is applied after it.
         self._lock = threading.RLock()
+        self._columns: dict[str, list[Column]] = {}
+        # Only in a command that reads, and only until it changes a relation after all, which it may yet roll back.
+        self.keeps_columns = False
 
     def in_schema_of(self, relation: Relation) -> dict[str, Relation]:
         current_reads().note_warehouse()
@@ -35,19 +39,29 @@ class RelationCache:
     def get(self, relation: Relation) -> Relation | None:
         return self.in_schema_of(relation).get(self._key(relation)[2])
 
+    def columns(self, relation: Relation, describe: Callable[[Relation], list[Column]]) -> list[Column]:
+        """Each test of a table may ask again. A name with no schema may mean another table on another connection."""
+        if not (self.keeps_columns and isinstance(relation, Relation) and relation.schema):
+            return describe(relation)
+        name, known = relation.render(), self._columns
+        if name not in known:
+            known[name] = describe(relation)
+        return list(known[name])
+
     def add(self, relation: Relation) -> None:
-        key = self._key(relation)
+        key, self.keeps_columns = self._key(relation), False
         with self._lock:
             self._schemas.get(key[:2], {})[key[2]] = relation
 
     def remove(self, relation: Relation) -> None:
-        key = self._key(relation)
+        key, self.keeps_columns = self._key(relation), False
         with self._lock:
             self._schemas.get(key[:2], {}).pop(key[2], None)
 
     def forget(self) -> None:
         with self._lock:
             self._schemas.clear()
+            self._columns = {}
 
     @staticmethod
     def is_outdated_by(sql: str) -> bool:

@@ -159,6 +159,7 @@ class Session(ABC):
     def opened(self, access: Access, report: Report = ignore) -> Iterator[None]:
         """Allow connections, each made when first needed, and close them all afterwards."""
         self.access, self.report, self.cancelled = access, report, False
+        self.relations.keeps_columns = access == "read"
         try:
             yield
         finally:
@@ -274,6 +275,8 @@ class Session(ABC):
         """Run SQL that Catalog wrote."""
         connection, thread, result = self.connection, self.thread, Result()
         before, after = ("", "") if bindings else thread.label  # a driver would look for placeholders in it
+        if self.relations.keeps_columns and self.relations.is_outdated_by(sql):
+            self.relations.keeps_columns = False
         for statement in [sql] if bindings else self.split(sql):
             labelled = f"{before}{statement}{after}"
             with thread.watcher(statement):

@@ -1,6 +1,7 @@
 """Reading DuckDB's catalog."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from catalog.errors import WarehouseError
 from catalog.warehouses.core.column import Column
@@ -21,7 +22,7 @@ def within(database: str | None, schemas: Sequence[str]) -> str:
 
 
 def describe_schemas(
-    session: Session, database: str | None, schemas: Sequence[str], definitions: bool
+    session: Session, database: str | None, schemas: Sequence[str], definitions: bool, threads: int
 ) -> list[DescribedTable]:
     where = within(database, schemas)
     listing = f"""
@@ -34,7 +35,7 @@ def describe_schemas(
         oid: DescribedTable(database=db, schema=schema, name=name, type=kind, comment=comment, row_count=rows)
         for oid, db, schema, name, kind, comment, rows in session.query(listing).rows
     }
-    _count_rows(session, database, [table for table in tables.values() if table.row_count])
+    _count_rows(session, database, [table for table in tables.values() if table.row_count], threads)
     columns = f"""
         select table_oid, column_name, data_type, comment, is_nullable
         from duckdb_columns() where not internal and {where} order by table_oid, column_index"""
@@ -52,12 +53,13 @@ def describe_schemas(
     return list(tables.values())
 
 
-def _count_rows(session: Session, database: str | None, tables: list[DescribedTable]) -> None:
+def _count_rows(session: Session, database: str | None, tables: list[DescribedTable], threads: int) -> None:
     """`estimated_size` includes deleted rows. Counting is cheap in DuckDB's own files, but not in attached servers."""
     named = f"lower(database_name) = {literal((database or '').lower())}"
     if not session.query(f"select 1 from duckdb_databases() where {named} and type = 'duckdb'").rows:
         return
-    for start in range(0, len(tables), _COUNTED_AT_ONCE):
+
+    def count(start: int) -> None:
         counts = []
         for index, table in enumerate(tables[start : start + _COUNTED_AT_ONCE], start):
             name = ".".join(
@@ -66,6 +68,9 @@ def _count_rows(session: Session, database: str | None, tables: list[DescribedTa
             counts.append(f"select {index}, count(*) from {name}")
         for index, rows in session.query(" union all ".join(counts)).rows:
             tables[index].row_count = rows
+
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(count, range(0, len(tables), _COUNTED_AT_ONCE)))
 
 
 class DuckDBInspector(Inspector):
@@ -89,7 +94,7 @@ class DuckDBInspector(Inspector):
         self, database: str | None, schemas: Sequence[str], *, definitions: bool = False, threads: int = 1
     ) -> Description:
         database = database or self.credentials.database
-        return Description(describe_schemas(self.session, database, schemas, definitions))
+        return Description(describe_schemas(self.session, database, schemas, definitions, threads))
 
     def get_columns_in_relation(self, relation: Relation) -> list[Column]:
         named = relation.render() if isinstance(relation, Relation) else relation
