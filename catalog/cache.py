@@ -11,6 +11,7 @@ import hashlib
 import hmac
 import os
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -18,11 +19,12 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from catalog.files import Unwritable, write_atomically, writing_to
+from catalog.files import Unwritable, replacing, write_atomically, writing_to
 
 V = TypeVar("V")
 _KEY_SIZE = 20
 _LENGTH_SIZE = 8
+_ENTRIES_PER_PART = 1_000  # so that saving needs no second copy of them all
 _SLACK = 1.05  # how much larger than its live entries a file may grow before it is rewritten
 _encode = msgspec.msgpack.Encoder(enc_hook=repr).encode
 
@@ -90,12 +92,13 @@ class Cache(Generic[V]):
             return
         with suppress(Unwritable):  # a read-only folder only makes the next run slower
             if self._file_size and self._file_size + _size(self._new) < _size(kept) * _SLACK:
-                part = b"".join(_part(self._new)) if self._new else b""
-                with writing_to(self._path), self._path.open("ab", buffering=0) as file:
-                    self._file_size += file.write(part)
+                part = b"".join(_parts(self._new))
+                with writing_to(self._path), self._path.open("ab", buffering=0) as end:
+                    self._file_size += end.write(part)
                 self._stored |= self._new
             else:
-                write_atomically(self._path, *_part(kept))
+                with replacing(self._path) as file:
+                    file.writelines(_parts(kept))
                 self._stored, self._file_size = kept, _size(kept)
             self._new = {}
 
@@ -104,9 +107,11 @@ def _size(entries: dict[bytes, msgspec.Raw]) -> int:
     return sum(map(len, entries.values())) + _KEY_SIZE * len(entries)
 
 
-def _part(entries: dict[bytes, msgspec.Raw]) -> tuple[bytes, bytes, bytes]:
-    body = msgspec.msgpack.encode(entries)
-    return _signature(body), len(body).to_bytes(_LENGTH_SIZE), body
+def _parts(entries: dict[bytes, msgspec.Raw]) -> Iterator[bytes]:
+    items = list(entries.items())
+    for start in range(0, len(items), _ENTRIES_PER_PART):
+        body = msgspec.msgpack.encode(dict(items[start : start + _ENTRIES_PER_PART]))
+        yield _signature(body) + len(body).to_bytes(_LENGTH_SIZE) + body
 
 
 def _load(path: Path) -> tuple[dict[bytes, msgspec.Raw], int]:

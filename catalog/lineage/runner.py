@@ -3,12 +3,13 @@
 import gc
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self
 
 import msgspec
 
+from catalog.collector import age_all, collector_paused
 from catalog.lineage.jobs import Job, Outcome
 from catalog.lineage.outcome_cache import OutcomeCache
 from catalog.parallel import Pool
@@ -35,7 +36,7 @@ class Runner(ExitStack):
         if self._depth > 1:
             return self
         self.callback(self._cache.save)
-        self.enter_context(_collector_paused())
+        self.enter_context(collector_paused())
         return self
 
     def __exit__(self, *details: Any) -> None:
@@ -81,21 +82,8 @@ def _run(job: bytes) -> bytes:
     """Bytes in and out, which cost nothing to pickle."""
     from catalog.lineage.model import trace_model  # a run that is all cached never loads sqlglot
 
-    with _collector_paused():
-        gc.freeze()  # with the next line, this makes all that exists old, without scanning it
-        gc.unfreeze()
+    with collector_paused():
+        age_all()
         outcome = msgspec.msgpack.encode(trace_model(msgspec.msgpack.decode(job, type=Job)))
         gc.collect(0)  # just this model's tree, which is full of cycles
     return outcome
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """The garbage collector would otherwise rescan the manifest repeatedly, which takes a fifth of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

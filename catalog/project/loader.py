@@ -14,6 +14,7 @@ from catalog.artifacts.concealer import Concealer
 from catalog.artifacts.manifest import Manifest, ManifestMetadata
 from catalog.artifacts.nodes import DocsBlock
 from catalog.artifacts.renders import Renders
+from catalog.collector import age_all
 from catalog.errors import CatalogError, ProjectErrors
 from catalog.graph.definitions import named
 from catalog.masking.reads import cached_with_reads
@@ -104,6 +105,7 @@ def load_project(
         each.result()
     if errors and not is_check:
         raise ProjectErrors(errors)
+    age_all()
     concealer = Concealer(manifest, shared.renders, workspace.secrets, workspace.names["target"])
     fingerprints = {id_: each.digest for id_, each in cached.items()}
     return LoadedProject(
