@@ -16,6 +16,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import IO, Self, TypeVar
 
 T = TypeVar("T")
@@ -46,6 +47,7 @@ class Pool:
 
     The worker of a `head_start` joins even a pool of one, since it costs nothing more.
     A function must be importable by name, or a `partial` of such a function; items and results must pickle.
+    `here` does the same as the function, in a way that is quicker in this process.
     """
 
     def __init__(self, processes: int, module: str = __name__, at_most: int = _MAX_PROCESSES) -> None:
@@ -56,11 +58,13 @@ class Pool:
             _Worker(module) for _ in range(min(processes, _cores(), at_most) - 1 - len(self._borrowed))
         ]
         self._workers = self._borrowed + self._own
+        self._queue = ThreadPoolExecutor(1)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, error: object, *_: object) -> None:
+        self._queue.shutdown(wait=False, cancel_futures=True)
         for worker in self._own:
             worker.stop()
         if not error:  # or it may still be at work
@@ -70,22 +74,29 @@ class Pool:
     def has_workers(self) -> bool:
         return bool(self._workers)
 
-    def start(self, function: Callable[[T], R], item: T) -> Callable[[], R]:
-        """Begin one call on another core, if there is one, and give a function that waits for its result."""
+    def start(
+        self, function: Callable[[T], R], item: T, here: Callable[[T], R] | None = None
+    ) -> Callable[[], R]:
+        """Queue one call for another core, if there is one, and give a function that waits for its result.
+
+        With `here`, a call that hasn't begun when its result is wanted is made in this process.
+        """
+        call_here = partial(here or function, item)
         if not self._workers:
-            return lambda: function(item)
-        waiter = ThreadPoolExecutor(1)
-        future = waiter.submit(self._workers[0].run, function, [item])
-        waiter.shutdown(wait=False)
-        return lambda: function(item) if future.exception() else future.result()[0]
+            return call_here
+        future = self._queue.submit(self._workers[0].run, function, [item])
+
+        def result() -> R:
+            if (here and future.cancel()) or future.exception():
+                return call_here()
+            return future.result()[0]
+
+        return result
 
     def map(
         self, function: Callable[[T], R], items: Sequence[T], here: Callable[[T], R] | None = None
     ) -> Iterator[R]:
-        """The results in order. Workers go on while the caller deals with each.
-
-        `here`, if given, does the same as `function`, in a way that is quicker in this process.
-        """
+        """The results in order. Workers go on while the caller deals with each."""
         here = here or function
         if not self._workers or len(items) < 2:
             yield from map(here, items)

@@ -1,7 +1,6 @@
 """Every file of the site."""
 
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
 from importlib.resources import files
 from pathlib import Path
 
@@ -25,7 +24,7 @@ from catalog.dictionary.wording import (
 from catalog.portal.addresses import AnyFile, SiteFile, shard
 from catalog.portal.indexes.llms import llms_files
 from catalog.portal.indexes.search import search_script, search_shards
-from catalog.portal.indexes.table import CSV, ZIP, table_files
+from catalog.portal.indexes.table import table_files
 from catalog.portal.output.folder import PARTIAL
 from catalog.portal.output.last_site import LastSite
 from catalog.portal.output.readings import as_listed, formulas, without_code
@@ -65,6 +64,17 @@ def _files(renderer: Renderer, last: LastSite, workshop: Workshop) -> Iterator[A
     # Under `--watch`, a node's page reloads as soon as it is written, and then loads the graph.
     yield from graph_files(dictionary, renderer)
     yield from changed_nodes
+    head = replace(dictionary, entries={}, generated_at="")
+    listed = content_key(head, last.key_of_all(as_listed))
+
+    def start_index(part: Part) -> Callable[[], Iterable[AnyFile]]:
+        key = listed + part.__name__.encode()
+        if kept := last.get(key):
+            return lambda: kept
+        wait = workshop.start(part, dictionary.entries.values())
+        return lambda: last.noting(key, wait())
+
+    search, table, llms = map(start_index, (search_shards, table_files, llms_files))
     yield from _static_files(path for path in _STATIC.rglob("*") if path.parent not in (_MERMAID, _SEARCH))
     yield search_script(_SEARCH)
     yield from _brand_files(renderer.settings)
@@ -76,46 +86,21 @@ def _files(renderer: Renderer, last: LastSite, workshop: Workshop) -> Iterator[A
     yield overviews.runs_page(dictionary, renderer)
     if renderer.diff:
         yield overviews.changes_page(renderer.diff, renderer)
-
-    head = replace(dictionary, entries={}, generated_at="")
-    listed = content_key(head, last.key_of_all(as_listed))
     facts = content_key(surroundings, head, last.key_of_all(without_code))
-    parts: dict[bytes, Part] = {  # the slowest first, so that two processes end together
-        listed + b"search": search_shards,
-        listed + b"table": table_files,
-        facts + last.key_of_all(formulas): glossary_files,
-        listed + b"llms": llms_files,
-        facts + b"browse": overviews.browse_pages,
-        facts + b"privacy": privacy_files,
-    }
-    table_path = CSV
-    for file in _kept_or_made(parts, dictionary, last, workshop):
-        if file.path == ZIP:
-            table_path = ZIP
-        yield file
-    coverage = partial(coverage_files, table_path=table_path)
-    yield from _kept_or_made({facts + table_path.encode(): coverage}, dictionary, last, workshop)
+    yield from last.files(facts + b"browse", lambda: overviews.browse_pages(renderer))
+    yield from last.files(facts + last.key_of_all(formulas), lambda: glossary_files(renderer))
+    yield from last.files(facts + b"privacy", lambda: privacy_files(renderer))
     yield from other_nodes
+    # The last started is asked for first, since this process makes what the other hasn't begun.
+    yield from llms()
+    [csv] = table()
+    yield csv
+    yield from last.files(facts + csv.path.encode(), lambda: coverage_files(renderer, csv.path))
+    yield from search()
     # Rendered before the assets, which its images are among, and written last, since it marks a finished site.
-    home = overviews.home_page(dictionary, renderer, table_path)
+    home = overviews.home_page(dictionary, renderer, csv.path)
     yield from renderer.assets.files()
     yield home
-
-
-def _kept_or_made(
-    parts: dict[bytes, Part], dictionary: Dictionary, last: LastSite, workshop: Workshop
-) -> Iterator[AnyFile]:
-    """Each part is under a key of all that it is made from."""
-    stale = {}
-    for key, part in parts.items():
-        if kept := last.get(key):
-            yield from kept
-        else:
-            stale[key] = part
-    if search_shards in stale.values():  # the rest are done before a process is ready
-        workshop.prepare_for(dictionary.entries.values())
-    for key, made in zip(stale, workshop.make(list(stale.values())), strict=True):
-        yield from last.noting(key, made.files)
 
 
 def _wording_shard(dictionary: Dictionary) -> SiteFile:

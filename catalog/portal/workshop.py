@@ -3,7 +3,7 @@
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,10 @@ from catalog.portal.pages.renderer import Renderer
 
 Part = Callable[[Renderer], Iterable[SiteFile]]  # it must pickle
 
-_COLUMNS_PER_PROCESS = 10_000  # with fewer, starting a process costs more than it saves
+# Work is counted in columns.
+_COLUMNS_LIKE_A_PAGE = 10
+_LEAST_SHARED = 8_000  # fewer pages don't repay loading the templates in a process that has started already
+_WORK_PER_PROCESS = 15_000
 _MOST_PROCESSES = 2  # each holds the whole dictionary
 
 
@@ -26,28 +29,42 @@ class Made(NamedTuple):
 
 
 class Workshop(ExitStack):
+    """It starts a process only for work that repays that, which the entries given with the work decide."""
+
     def __init__(self, renderer: Renderer, store: NewStore) -> None:
         super().__init__()
-        self._renderer, self._store = renderer, store
-        self._take_on(Pool(1))
+        self._renderer, self._store, self._here = renderer, store, partial(_make, renderer)
+        self._pool = self.enter_context(Pool(1))
 
-    def prepare_for(self, entries: Iterable[Entry]) -> None:
-        """Start a process, if work on these entries would repay it."""
-        if not self._pool.has_workers:
-            processes = sum(len(entry.columns) for entry in entries) // _COLUMNS_PER_PROCESS
-            self._take_on(Pool(processes, "catalog.portal.site", _MOST_PROCESSES))
+    def start(self, part: Part, entries: Iterable[Entry]) -> Callable[[], list[SiteFile]]:
+        """Returns a function that gives its files. The part mustn't link to assets."""
+        wait = self._pool_for(_work(entries)).start(self._there, part, self._here)
+        return lambda: wait().files
 
-    def make(self, parts: Sequence[Part]) -> Iterator[Made]:
-        own = self._renderer
-        for made in self._pool.map(partial(_make_there, self._setup), parts, here=partial(_make, own)):
-            own.assets.linked |= made.assets
+    def make(self, parts: Sequence[Part], entries: Iterable[Entry]) -> Iterator[Made]:
+        if (work := _work(entries)) < _LEAST_SHARED:
+            yield from map(self._here, parts)
+            return
+        for made in self._pool_for(work).map(self._there, parts, self._here):
+            self._renderer.assets.linked |= made.assets
             yield made
 
-    def _take_on(self, pool: Pool) -> None:
-        self._pool, self._setup, own = self.enter_context(pool), b"", self._renderer
-        if pool.has_workers:
-            self._setup = pickle.dumps((self._store.draft(), own.settings, own.asset_dirs, own.diff))
-            pool.start(_get_ready, self._setup)
+    def _pool_for(self, work: int) -> Pool:
+        if not self._pool.has_workers:
+            processes = work // _WORK_PER_PROCESS
+            self._pool = self.enter_context(Pool(processes, "catalog.portal.site", _MOST_PROCESSES))
+        return self._pool
+
+    @cached_property
+    def _there(self) -> Callable[[Part], Made]:
+        own = self._renderer
+        return partial(
+            _make_there, pickle.dumps((self._store.draft(), own.settings, own.asset_dirs, own.diff))
+        )
+
+
+def _work(entries: Iterable[Entry]) -> int:
+    return sum(len(entry.columns) + _COLUMNS_LIKE_A_PAGE for entry in entries)
 
 
 def _make(renderer: Renderer, part: Part) -> Made:
@@ -56,10 +73,6 @@ def _make(renderer: Renderer, part: Part) -> Made:
 
 def _make_there(setup: bytes, part: Part) -> Made:
     return _make(_renderer(setup), part)
-
-
-def _get_ready(setup: bytes) -> None:
-    _renderer(setup)
 
 
 @lru_cache(maxsize=1)

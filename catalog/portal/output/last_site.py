@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from catalog.cache import Cache, content_key
 from catalog.dictionary.entries import Entries, Entry
-from catalog.portal.addresses import KeptFile, SiteFile
+from catalog.portal.addresses import AnyFile, KeptFile, SiteFile
 
 
 class _Stamp(NamedTuple):
@@ -50,6 +50,10 @@ class LastSite:
             return False
         self._parts.put(self.keys[id_], b"")
         return True
+
+    def files(self, key: bytes, make: Callable[[], Iterable[SiteFile]]) -> Iterator[AnyFile]:
+        """What `make` gave under this key last time, or else what it gives now."""
+        return iter(self.get(key) or self.noting(key, make()))
 
     def get(self, key: bytes) -> list[KeptFile]:
         stamps = self._stamps.get(key) or []

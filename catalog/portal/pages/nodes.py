@@ -54,8 +54,8 @@ def node_files(
                 yield from kept
             else:
                 stale.append(id_)
-        workshop.prepare_for(entries[id_] for id_ in stale)
-        for id_, made in zip(stale, workshop.make([partial(_own_files, id_) for id_ in stale]), strict=True):
+        parts = [partial(_own_files, id_) for id_ in stale]
+        for id_, made in zip(stale, workshop.make(parts, (entries[id_] for id_ in stale)), strict=True):
             last.shown.put(surroundings + last.keys[id_], made.shown)
             yield from last.noting(key_of(id_, made.shown), made.files)
 
