@@ -90,3 +90,12 @@ def test_a_small_change_is_appended_until_the_file_has_too_much_slack(tmp_path):
     assert sizes[0] < max(sizes) < sizes[0] * 1.06
     path.write_bytes(path.read_bytes()[:-1])
     assert Cache(path, str).get(content_key(0)) is None
+
+
+def test_a_file_of_several_parts_reads_whole(tmp_path):
+    cache, numbers = Cache(tmp_path / "store", int), range(2_500)
+    for number in numbers:
+        cache.put(content_key(number), number)
+    cache.save()
+    cache = Cache(tmp_path / "store", int)
+    assert [cache.get(content_key(number)) for number in numbers] == list(numbers)

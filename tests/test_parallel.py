@@ -3,6 +3,7 @@ import operator
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -13,7 +14,7 @@ def test_results_keep_their_order_over_several_rounds():
     with Pool(2) as pool:
         assert pool.start(math.isqrt, 9)() == 3  # so the worker has started
         for size in (0, 1, 7, 500):
-            assert pool.map(math.isqrt, range(size)) == [math.isqrt(n) for n in range(size)]
+            assert list(pool.map(math.isqrt, range(size))) == [math.isqrt(n) for n in range(size)]
 
 
 def test_a_small_input_stays_in_this_process():
@@ -27,6 +28,13 @@ def test_a_worker_that_never_starts_holds_nothing_up(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     with Pool(2, "endless") as pool:
         assert set(pool.map(operator.call, [os.getpid] * 50)) == {os.getpid()}
+
+
+def test_a_busy_worker_holds_nothing_up():
+    with Pool(2) as pool:
+        assert pool.start(math.isqrt, 9)() == 3
+        pool.start(time.sleep, 600)
+        assert pool.start(math.isqrt, 9, here=operator.neg)() == -9
 
 
 @pytest.mark.skipif(_cores() < 2, reason="needs two cores")
@@ -50,13 +58,13 @@ def test_work_goes_on_after_a_shared_worker_dies():
         with Pool(1) as pool, pytest.raises(ValueError, match="nonnegative"):
             pool.start(math.isqrt, -1)()
         with Pool(1) as pool:
-            assert pool.map(math.isqrt, range(100)) == [math.isqrt(n) for n in range(100)]
+            assert list(pool.map(math.isqrt, range(100))) == [math.isqrt(n) for n in range(100)]
             assert pool.start(math.isqrt, 9)() == 3
 
 
 def test_an_error_reaches_the_caller():
     with Pool(2) as pool, pytest.raises(ValueError, match="nonnegative"):
-        pool.map(math.isqrt, [-1, *range(100)])
+        list(pool.map(math.isqrt, [-1, *range(100)]))
     with Pool(2) as pool, pytest.raises(ValueError, match="nonnegative"):
         assert pool.start(math.isqrt, 9)() == 3
         pool.start(math.isqrt, -1)()
@@ -68,6 +76,6 @@ def test_a_script_without_a_main_guard_runs_once(tmp_path, method):
     script.write_text(
         f"import multiprocessing, time; multiprocessing.set_start_method({method!r})\n"
         "from catalog.parallel import Pool\n"
-        "with Pool(2) as pool: print(len(pool.map(time.sleep, [0.005] * 40)))\n"
+        "with Pool(2) as pool: print(len([*pool.map(time.sleep, [0.005] * 40)]))\n"
     )
     assert subprocess.check_output([sys.executable, script], text=True) == "40\n"

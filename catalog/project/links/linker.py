@@ -116,7 +116,7 @@ def _link(
                 parser.warn(_located(parser, node, entry, error), "NodeNotFoundOrDisabled")
             continue
         parents[parent.unique_id] = None
-        if isinstance(node, SemanticModel):
+        if isinstance(node, SemanticModel) and isinstance(parent, Node):
             place = {"alias": parent.alias, "schema_name": parent.schema, "database": parent.database}
             node.node_relation = place | {"relation_name": parent.relation_name}
     node.depends_on.nodes = list(parents)
