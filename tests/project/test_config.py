@@ -127,3 +127,14 @@ def test_dbtignore(project):
     assert list(project.models(a="1", scratch_b="{{ oops").write({".dbtignore": "scratch_*"}).nodes()) == [
         "a"
     ]
+
+
+def test_a_semantic_model_over_a_source_is_refused(project):
+    layer = """
+        sources: [{name: raw, tables: [{name: events}]}]
+        semantic_models:
+          - name: events
+            model: source('raw', 'events')
+    """
+    with pytest.raises(CatalogError, match=r"layer\.yml:4: a semantic model's `model` should be a ref"):
+        project.write({"models/layer.yml": layer}).api.parse()

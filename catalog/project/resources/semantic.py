@@ -93,6 +93,8 @@ def _semantic_model(parser: Parser, entry: Located[SemanticModelProperties]) -> 
     for element in (*model.entities, *model.dimensions, *model.measures):
         element.config = {"meta": model.meta | ((element.config or {}).get("meta") or {})}
     read_edges(parser, model, [written.model])
+    if model.sources or model.metrics:
+        raise entry.error(f"a semantic model's `model` should be a ref(), not {written.model}", "model")
     yield Parsed(model, entry)
     for measure in (measure for measure in model.measures if measure.create_metric):
         implied = MetricProperties(
