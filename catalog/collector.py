@@ -4,11 +4,22 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_RARELY = (2_000_000, 50, 100)
+
+
+def collect_rarely() -> None:
+    """For a process of Catalog's own. One that loads a project again and again must call `gc.collect` itself."""
+    gc.set_threshold(*_RARELY)
+
 
 def age_all() -> None:
-    """Count all that exists as old, without scanning it. The next collections then scan only what is newer."""
-    gc.freeze()
-    gc.unfreeze()
+    """Count all that exists as old, so that the next collections scan only what is newer.
+
+    Not in someone else's program: Python doesn't count these as a reason for a full collection, so none might come.
+    """
+    if gc.get_threshold() == _RARELY:
+        gc.freeze()
+        gc.unfreeze()
 
 
 @contextmanager

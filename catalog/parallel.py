@@ -5,7 +5,6 @@ in someone else's program: `fork` copies a process whose threads hold locks, `sp
 script again, and a daemonic process, as in Airflow or Celery, may use neither.
 """
 
-import gc
 import importlib
 import os
 import pickle
@@ -18,6 +17,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import IO, Self, TypeVar
+
+from catalog.collector import collect_rarely
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -123,8 +124,9 @@ class Pool:
                 for start in starts:
                     while start not in done and (other := _take(waiting)) is not None:
                         done[other] = run_here(other)
-                    for future in feeding if start not in done else ():
-                        future.result()
+                    if start not in done:
+                        for future in feeding:
+                            future.result()
                     # What a worker failed at is run again here, so that an error arrives whole, with its traceback.
                     yield from done.pop(start, None) or run_here(start)
             finally:
@@ -237,7 +239,7 @@ def _import(module: str) -> None:
 
 
 def _serve() -> None:
-    gc.set_threshold(2_000_000)  # as in the command that started it
+    collect_rarely()
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr  # a stray print must not corrupt a reply
     while True:  # until the parent kills this process, or its end of the pipe closes

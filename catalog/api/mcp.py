@@ -1,5 +1,6 @@
 """`catalog mcp`: the look-ups and `check` for an assistant, over standard input and output."""
 
+import gc
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -39,6 +40,7 @@ def project_check(flags: dict[str, Any]) -> Check:
     def check() -> "CheckReport":
         from catalog.api.project import Project
 
+        gc.collect()  # the project that the last call loaded
         return Project(**flags).check()
 
     return check

@@ -10,6 +10,7 @@ import click
 
 from catalog.cli.arguments import RootGroup
 from catalog.cli.commands import builds, check, docs, housekeeping, inspection, lookups, mcp
+from catalog.collector import collect_rarely
 from catalog.version import __version__
 
 
@@ -54,8 +55,7 @@ def _print_bug(*failure: Any) -> None:
 
 
 def main() -> None:
-    # A command allocates millions of long-lived objects and almost no cycles: collect rarely.
-    gc.set_threshold(2_000_000, 50, 100)
+    collect_rarely()
     sys.setswitchinterval(0.0005)  # a thread that the warehouse has answered shouldn't wait 5 ms for its turn
     for stream in (sys.stdout, sys.stderr):  # a name that the terminal can't show mustn't stop a run
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

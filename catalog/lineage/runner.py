@@ -68,9 +68,8 @@ class Runner(ExitStack):
             return self._pool.map(_run, missing)
         with Pool(1) as pool:
             if 0 < len(missing) < _JOBS_PER_PROCESS and _TRACING not in sys.modules:
-                return iter(
-                    pool.start(_run_all, missing)()
-                )  # a worker is done before sqlglot has loaded here
+                wait = pool.start(_run_all, missing)  # a worker is done before sqlglot has loaded here
+                return iter(wait())
             return iter(list(pool.map(_run, missing)))
 
 

@@ -68,7 +68,7 @@ def _work(entries: Iterable[Entry]) -> int:
 
 
 def _make(renderer: Renderer, part: Part) -> Made:
-    return Made(list(part(renderer)), renderer.last_shown(), renderer.assets.linked)
+    return Made(list(part(renderer)), renderer.last_shown(), dict(renderer.assets.linked))
 
 
 def _make_there(setup: bytes, part: Part) -> Made:

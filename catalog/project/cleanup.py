@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -77,6 +77,14 @@ def known_by_name(folder: Path) -> list[Path]:
     return [path for pattern in (*_WRITTEN, *caches) for path in folder.glob(pattern)]
 
 
+def written_code(folder: Path, packages: Iterable[str]) -> Iterator[Path]:
+    """What was compiled and run, under a target path."""
+    # The usual folder may also hold the code of packages that have since been renamed or removed.
+    owners = ["*"] if folder.name == "target" else packages
+    for pattern in (f"{kind}/{owner}/**/*" for owner in owners for kind in ("compiled", "run")):
+        yield from (path for path in folder.glob(pattern) if path.suffix.lower() in _CODE and path.is_file())
+
+
 def _why_kept(root: Package, place: Path, *, is_output: bool) -> str | None:
     project = root.folder.resolve()
     if not place.is_relative_to(project):
@@ -116,10 +124,7 @@ def _clear_output(folder: Path, packages: set[str]) -> None:
     found = known_by_name(folder)
     if (page := folder / "index.html").is_file() and b"<title>dbt Docs" in page.read_bytes():
         found.append(page)
-    # The usual folder may also hold the code of packages that have since been renamed or removed.
-    owners = ["*"] if folder.name == "target" else packages
-    for pattern in (f"{kind}/{owner}/**/*" for kind in ("compiled", "run") for owner in owners):
-        found += (path for path in folder.glob(pattern) if path.suffix.lower() in _CODE and path.is_file())
+    found += written_code(folder, packages)
     found = [path for path in found if own_place(path) == path]  # and none that a link leads to
     _remove(*found)
     parents = {parent for path in found for parent in path.parents if parent.is_relative_to(folder)}

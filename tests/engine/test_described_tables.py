@@ -1,5 +1,7 @@
 """How often templates' questions about a table's columns reach the warehouse."""
 
+import duckdb
+
 NAMES = "{% macro names(t) %}{{ adapter.get_columns_in_relation(t) | map(attribute='name') | join }}{% endmacro %}"
 
 
@@ -21,3 +23,12 @@ def test_a_template_sees_its_own_change(project):
         {{ names(t) }};{% do run_query('alter table scratch add column b int') -%}
         {{ names(t) }}"""
     assert project.compiled(sql) == ";a;ab"
+
+
+def test_a_template_sees_a_database_that_it_attaches(project):
+    with duckdb.connect(path := project.folder / "other.duckdb") as other:
+        other.execute("create table t (x int)")
+    project.write({"macros/names.sql": NAMES}).models(any="select 1 as a").build()
+    sql = """{% set t = api.Relation.create('other', 'main', 't') %}
+        {{ names(t) }};{% do run_query("attach 'PATH' as other (read_only)") %}{{ names(t) }}"""
+    assert project.compiled(sql.replace("PATH", str(path))) == ";x"

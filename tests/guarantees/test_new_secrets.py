@@ -86,3 +86,21 @@ def test_a_secret_that_is_a_word_of_the_store_costs_no_earlier_state(project, mo
     dictionary = project.api.dictionary()
     for found in (dictionary.diff(), dictionary.diff(project.folder / "target")):
         assert [change.before for change in found.changes] == ["'one'"]
+
+
+def test_results_stay_readable_when_a_number_becomes_a_secret(project, monkeypatch):
+    project.models(a="select {{ var('account') }} + nothing as n").api.run(vars={"account": 123456789012})
+    monkeypatch.setenv("DBT_ENV_SECRET_ACCOUNT", "123456789012")
+    project.models(a="select 1 as n").api.docs_generate()
+    results = project.artifact("run_results.json")
+    assert results["args"]["vars"] == {"account": "REDACTED"} and "123456789012" not in str(results)
+    assert project.api.retry().success
+
+
+def test_a_users_own_files_are_left_as_they_are(project, monkeypatch):
+    theirs = ["out/run/env.sh", "out/run/notes/mine.sql", "out/cache/mine.msgpack", "scripts/deploy.sql"]
+    project.models(a="select 1 as id").write(dict.fromkeys(theirs, VALUE))
+    (project.folder / "out/run/shop").symlink_to(project.folder / "scripts")
+    monkeypatch.setenv("DB_PASSWORD", VALUE)
+    project.api.docs_generate(target_path="out")
+    assert [(project.folder / name).read_text() for name in theirs] == [VALUE] * 4

@@ -1,11 +1,12 @@
 """What earlier commands wrote in the open, before a value was known to be a secret."""
 
 import os
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
+
+import msgspec
 
 from catalog.api.docs.options import DocsOptions
 from catalog.artifacts.concealer import Replacer, found_in, own_text, searchable_secrets
@@ -15,6 +16,8 @@ from catalog.dictionary.store.file import previous_store_path, store_path
 from catalog.events import Event, Report
 from catalog.files import write_atomically, writing_to
 from catalog.masking.redaction import REDACTED
+from catalog.masking.taint import with_leaves
+from catalog.project.cleanup import known_by_name, written_code
 
 T = TypeVar("T")
 
@@ -35,9 +38,10 @@ class Leftovers:
         """Once the new store is written. A cache is deleted, and a record of a run is masked."""
         if not self._secrets:
             return
-        target = self._options.target_path
+        target = self._options.target_path.resolve()
         store, previous = store_path(target), previous_store_path(target)
-        caches = [path for path in target.glob("cache/**/*.msgpack") if path != store and self._in(path)]
+        ours = (path for path in known_by_name(target) if path.is_relative_to(target / "cache"))
+        caches = [path for path in ours if path != store and self._in(path)]
         single_file = target / "static_index.html"
         # Part of that file is compressed, so the store that was made with it is asked too.
         if (
@@ -50,19 +54,23 @@ class Leftovers:
         for path in caches:
             _delete(path)
         if self._options.project_dir:  # or they are dbt's artifacts, which are only read
-            for name in _records_of_runs(target):
-                if found := self._in(name):
-                    _mask(Path(name), found)
+            packages = {node.package_name for node in self._manifest.nodes.values()}
+            for path in (
+                target / "run_results.json",
+                target / "sources.json",
+                *written_code(target, packages),
+            ):
+                if (found := self._in(path)) and path.resolve() == path:  # and none that a link leads to
+                    _mask(path, found)
 
-    def _in(self, path: str | Path) -> list[bytes]:
+    def _in(self, path: Path) -> list[str]:
         """The longest first. One that the new store has too is an ordinary word, such as a field's name."""
         try:
-            with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - there are thousands
-                content = file.readall()
+            content = path.read_bytes()
         except OSError:
             return []
         return [
-            spelt
+            secret
             for spelt, secret in self._as_bytes.items()
             if spelt in content and secret.lower() not in self._own_text and spelt not in self._new_store
         ]
@@ -80,22 +88,25 @@ class Leftovers:
         return store_path(self._options.target_path).read_bytes()
 
 
-def _records_of_runs(target: Path) -> Iterator[str]:
-    yield from (str(target / name) for name in ("run_results.json", "sources.json"))
-    for kind in ("compiled", "run"):
-        yield from (f"{folder}/{name}" for folder, _, names in os.walk(target / kind) for name in names)
-
-
 def _delete(path: Path) -> None:
     with writing_to(path):
         path.unlink(missing_ok=True)
 
 
-def _mask(path: Path, secrets: Iterable[bytes]) -> None:
+def _mask(path: Path, secrets: list[str]) -> None:
     """The file keeps its time, or it would pass for a newer run."""
-    stat, content = path.stat(), path.read_bytes()
-    for secret in secrets:
-        content = content.replace(secret, REDACTED.encode())
-    write_atomically(path, content)
+
+    def masked(value: object) -> object:
+        if not isinstance(value, str):
+            return REDACTED if str(value) in secrets else value  # a var may be a number
+        for secret in secrets:
+            value = value.replace(secret, REDACTED)
+        return value
+
+    stat, text = path.stat(), path.read_bytes().decode(errors="replace")
+    if path.suffix == ".json":
+        write_atomically(path, encode(with_leaves(msgspec.json.decode(text), masked)))
+    else:
+        write_atomically(path, str(masked(text)).encode())
     with suppress(OSError):
         os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))

@@ -151,7 +151,9 @@ class Matcher:
         found = {n: score for n, score in self._exactly(columns, names, 2).items() if n >= first_column}
         for at in range(1, len(meant)):
             tables = self._exactly(["".join(meant[:at])], [terms.WHOLE_NAME]).keys()
-            for number in self._exactly(["".join(meant[at:])], [terms.WHOLE_NAME]) if tables else ():
+            if not tables:
+                continue
+            for number in self._exactly(["".join(meant[at:])], [terms.WHOLE_NAME]):
                 if number >= first_column and not tables.isdisjoint(self._index.tables.places(number)):
                     found[number] = terms.FULL_NAME
         return found

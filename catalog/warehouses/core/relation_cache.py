@@ -11,6 +11,9 @@ from catalog.warehouses.core.relation import Relation
 _RESHAPES = re.compile(
     r"\b(?:create|drop|alter|rename)\b[\w\s]{0,40}?\b(?:table|view|schema)\b|\bcall\b", re.I
 )
+_ONLY_READS = re.compile(
+    r"\s*(?:(?:select|with)\b(?!.*\binto\b)|(?:desc|describe|show|begin|rollback|set local)\b)", re.I | re.S
+)
 
 Key = tuple[str, str, str]  # database, schema and name, as the warehouse compares them
 
@@ -23,8 +26,8 @@ class RelationCache:
         self._schemas: dict[tuple[str, str], dict[str, Relation]] = {}
         # Held while listing, so that a change that the listing missed is applied after it.
         self._lock = threading.RLock()
-        self._columns: dict[str, list[Column]] = {}
-        # Only in a command that reads, and only until it changes a relation after all, which it may yet roll back.
+        self._columns: dict[tuple[Key, str], list[Column]] = {}
+        # Only in a command that reads, and only until it sends a statement that may do more.
         self.keeps_columns = False
 
     def in_schema_of(self, relation: Relation) -> dict[str, Relation]:
@@ -43,10 +46,14 @@ class RelationCache:
         """Each test of a table may ask again. A name with no schema may mean another table on another connection."""
         if not (self.keeps_columns and isinstance(relation, Relation) and relation.schema):
             return describe(relation)
-        name, known = relation.render(), self._columns
+        name, known = (self._key(relation), relation.render()), self._columns
         if name not in known:
             known[name] = describe(relation)
         return list(known[name])
+
+    def note_statement(self, sql: str) -> None:
+        if self.keeps_columns and not _ONLY_READS.match(sql):
+            self.keeps_columns = False
 
     def add(self, relation: Relation) -> None:
         key, self.keeps_columns = self._key(relation), False

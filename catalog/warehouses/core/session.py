@@ -275,9 +275,8 @@ class Session(ABC):
         """Run SQL that Catalog wrote."""
         connection, thread, result = self.connection, self.thread, Result()
         before, after = ("", "") if bindings else thread.label  # a driver would look for placeholders in it
-        if self.relations.keeps_columns and self.relations.is_outdated_by(sql):
-            self.relations.keeps_columns = False
         for statement in [sql] if bindings else self.split(sql):
+            self.relations.note_statement(statement)
             labelled = f"{before}{statement}{after}"
             with thread.watcher(statement):
                 self.report(Event(labelled, "debug"))
