@@ -74,7 +74,8 @@ class Values:
             with_point = sql.concat([text, "'.'"])
             pointed = f"case when {text} like '%.%' then {text} else {with_point} end"
             spaced = sql.replace(pointed, "'0'", "' '")  # not every warehouse can trim other characters
-            return f"rtrim({spaced})"
+            marked = sql.concat(["'#'", spaced])  # so that no way of trimming takes a leading zero
+            return f"rtrim({marked})"
 
         read_back = sql.cast(self._stored_as(kind), sql.type_string())
         return not self._any(statements.differs(without_last_zeros(name), without_last_zeros(read_back)))
