@@ -11,7 +11,7 @@ import hashlib
 import hmac
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -166,10 +166,16 @@ def _user_key() -> bytes:
 
 def _code_key() -> bytes:
     """Python's version and Catalog's own source: two checkouts can share a version and still compute differently."""
-    digest = hashlib.sha256(sys.version.encode())
-    for folder, folders, names in os.walk(Path(__file__).parent):  # pathlib would take twice as long
-        folders[:] = sorted(name for name in folders if name != "__pycache__")
-        for name in sorted(name for name in names if name.endswith(".py")):
+    return sys.version.encode() + source_digest()
+
+
+def source_digest(only: Collection[str] | None = None) -> bytes:
+    """A hash of Catalog's modules: those at the top of the package, and those in all its folders or `only` these."""
+    package, digest = str(Path(__file__).parent), hashlib.sha256()
+    for folder, folders, names in os.walk(package):  # pathlib would take twice as long
+        wanted = only if only and folder == package else folders
+        folders[:] = sorted(name for name in wanted if name != "__pycache__")
+        for name in sorted(name for name in names if name.endswith(".py") and not name.startswith(".")):
             with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
                 digest.update(file.readall())
     return digest.digest()

@@ -4,19 +4,17 @@ Look-ups read this and not the manifest, which every other command overwrites. T
 closed, so it can be replaced under a running server.
 """
 
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 import msgspec
 
-from catalog.cache import key_of_bytes
+from catalog.cache import key_of_bytes, source_digest
 from catalog.dictionary.answers import Diff
 from catalog.dictionary.entries import Dictionary, Entry
 from catalog.errors import CatalogError
@@ -29,21 +27,8 @@ _encode = msgspec.msgpack.Encoder(enc_hook=str).encode
 _LENGTH_SIZE = 8  # the file is the entries one after another, the header, and the header's length
 # Besides the modules at the top of the package, these define the store's records and what their fields mean.
 FORMAT_FOLDERS = ("artifacts", "consumers", "dictionary")
-
-
-def _format() -> str:
-    """The version and a hash of that code, since two checkouts can share a version and store different things."""
-    package, digest = Path(__file__).parents[2], hashlib.sha256()
-    walks = (each for name in FORMAT_FOLDERS for each in os.walk(package / name))
-    for folder, folders, names in chain(islice(os.walk(package), 1), walks):
-        folders[:] = sorted(name for name in folders if name != "__pycache__")
-        for name in sorted(name for name in names if name.endswith(".py") and not name.startswith(".")):
-            with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
-                digest.update(file.readall())
-    return f"{__version__}+{digest.hexdigest()[:16]}"
-
-
-_FORMAT = _format()  # at once, since the files may be upgraded under a running server
+# Two checkouts can share a version and store different things. Read now, since a running server may be upgraded.
+_FORMAT = f"{__version__}+{source_digest(FORMAT_FOLDERS).hex()[:16]}"
 
 
 class Origin(msgspec.Struct, kw_only=True):
