@@ -24,6 +24,7 @@ def age_all() -> None:
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
+    """While tracing, it would rescan the manifest repeatedly, which takes a fifth of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -48,9 +48,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             raise
 
 
-def write_atomically(path: Path, *parts: bytes) -> None:
+def write_atomically(path: Path, content: bytes) -> None:
     with replacing(path) as file:
-        file.writelines(parts)
+        file.write(content)
 
 
 def remove_partial_files(folder: Path, before: float) -> None:

@@ -57,12 +57,12 @@ def site_files(renderer: Renderer, last: LastSite, workshop: Workshop) -> Iterat
 
 def _files(renderer: Renderer, last: LastSite, workshop: Workshop) -> Iterator[AnyFile]:
     dictionary = renderer.dictionary
-    surroundings = surroundings_key(dictionary, renderer)
+    surroundings = surroundings_key(renderer)
     changed_nodes, other_nodes = node_files(renderer, last, workshop, surroundings)
     if dictionary.is_partial:
         yield SiteFile(PARTIAL, b"This portal shows only part of its project.\n")
     # Under `--watch`, a node's page reloads as soon as it is written, and then loads the graph.
-    yield from graph_files(dictionary, renderer)
+    yield from graph_files(renderer)
     yield from changed_nodes
     head = replace(dictionary, entries={}, generated_at="")
     listed = content_key(head, last.key_of_all(as_listed))
@@ -80,10 +80,10 @@ def _files(renderer: Renderer, last: LastSite, workshop: Workshop) -> Iterator[A
     yield from _brand_files(renderer.settings)
     yield _wording_shard(dictionary)
     yield old_links_shard(dictionary)
-    yield from project_files(dictionary, renderer)
+    yield from project_files(renderer)
     yield overviews.missing_page(renderer)
-    yield overviews.attention_page(dictionary, renderer)
-    yield overviews.runs_page(dictionary, renderer)
+    yield overviews.attention_page(renderer)
+    yield overviews.runs_page(renderer)
     if renderer.diff:
         yield overviews.changes_page(renderer.diff, renderer)
     facts = content_key(surroundings, head, last.key_of_all(without_code))
@@ -98,7 +98,7 @@ def _files(renderer: Renderer, last: LastSite, workshop: Workshop) -> Iterator[A
     yield from last.files(facts + csv.path.encode(), lambda: coverage_files(renderer, csv.path))
     yield from search()
     # Rendered before the assets, which its images are among, and written last, since it marks a finished site.
-    home = overviews.home_page(dictionary, renderer, csv.path)
+    home = overviews.home_page(renderer, csv.path)
     yield from renderer.assets.files()
     yield home
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from catalog.dictionary.entries import Dictionary, Entries, Entry, Relationship
+from catalog.dictionary.entries import Entries, Entry, Relationship
 from catalog.dictionary.wording import describe_relationship
 from catalog.portal.addresses import SiteFile, packed_shard
 from catalog.portal.pages.renderer import Renderer
@@ -59,7 +59,8 @@ class _KeyColumn(Struct, gc=False):
     keys: tuple[str, ...]
 
 
-def graph_files(dictionary: Dictionary, renderer: Renderer) -> Iterator[SiteFile]:
+def graph_files(renderer: Renderer) -> Iterator[SiteFile]:
+    dictionary = renderer.dictionary
     entries = {id_: entry for id_, entry in dictionary.entries.items() if entry.is_node}
     traits, nodes = _nodes(entries)
     links = [_link(entry, each) for entry in entries.values() for each in entry.relationships]

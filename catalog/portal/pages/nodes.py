@@ -27,8 +27,9 @@ _UNREAD: dict[str, Any] = {
 }
 
 
-def surroundings_key(dictionary: Dictionary, renderer: Renderer) -> bytes:
+def surroundings_key(renderer: Renderer) -> bytes:
     """All that a node's page depends on besides entries."""
+    dictionary = renderer.dictionary
     kinds = [(name, each.package, each.adapter) for name, each in dictionary.projects.items()]
     return content_key(renderer.fingerprint(), dictionary.project, dictionary.adapter, kinds)
 
@@ -65,11 +66,12 @@ def node_files(
 
 def _own_files(id_: str, renderer: Renderer) -> list[SiteFile]:
     entry = renderer.dictionary.entries[id_]
-    page = _node_page(entry, renderer.dictionary, renderer)
+    page = _node_page(entry, renderer)
     return [page] if entry.kind == "macro" else [_entry_shard(entry), page]
 
 
-def _node_page(entry: Entry, dictionary: Dictionary, renderer: Renderer) -> SiteFile:
+def _node_page(entry: Entry, renderer: Renderer) -> SiteFile:
+    dictionary = renderer.dictionary
     source_link, edit_link = None, None
     if renderer.repository and entry.kind != "relation":  # which is only in the warehouse
         source_link, edit_link = _repository_links(entry, dictionary.project, renderer.repository)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from catalog.dictionary.answers import Diff
-from catalog.dictionary.entries import Alert, Dictionary, Entry
+from catalog.dictionary.entries import Alert, Entry
 from catalog.dictionary.export.markup import diff_headline
 from catalog.dictionary.questions.coverage import existing
 from catalog.dictionary.questions.runs import report_runs
@@ -30,7 +30,8 @@ def browse_pages(renderer: Renderer) -> Iterator[SiteFile]:
         yield renderer.page(path, "browse.html", listing=listing, views=listings.views)
 
 
-def home_page(dictionary: Dictionary, renderer: Renderer, table_path: str) -> SiteFile:
+def home_page(renderer: Renderer, table_path: str) -> SiteFile:
+    dictionary = renderer.dictionary
     listed = [entry for entry in dictionary.listed() if entry.is_node]
     sizes = Counter(entry.layer for entry in listed)
     stages = {entry.layer: entry.stage for entry in listed}
@@ -56,12 +57,16 @@ def missing_page(renderer: Renderer) -> SiteFile:
     return renderer.page(MISSING, "missing.html", policy=policy, find_root=FIND_ROOT)
 
 
-def attention_page(dictionary: Dictionary, renderer: Renderer) -> SiteFile:
-    return renderer.page("attention.html", "attention.html", alerts=_alerts(dictionary.entries.values()))
+def attention_page(renderer: Renderer) -> SiteFile:
+    return renderer.page(
+        "attention.html", "attention.html", alerts=_alerts(renderer.dictionary.entries.values())
+    )
 
 
-def runs_page(dictionary: Dictionary, renderer: Renderer) -> SiteFile:
-    return renderer.page("runs.html", "runs.html", runs=report_runs(dictionary.entries.values()), most=50)
+def runs_page(renderer: Renderer) -> SiteFile:
+    return renderer.page(
+        "runs.html", "runs.html", runs=report_runs(renderer.dictionary.entries.values()), most=50
+    )
 
 
 def _alerts(entries: Iterable[Entry]) -> list[Alert]:

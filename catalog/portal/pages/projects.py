@@ -26,7 +26,8 @@ class Arrow(NamedTuple):
     path: str
 
 
-def project_files(dictionary: Dictionary, renderer: Renderer) -> Iterator[SiteFile]:
+def project_files(renderer: Renderer) -> Iterator[SiteFile]:
+    dictionary = renderer.dictionary
     if not dictionary.projects:
         return
     borders = _borders(dictionary)

@@ -62,7 +62,6 @@ class Renderer:
         self.dictionary, self.settings, self.asset_dirs, self.diff = dictionary, settings, asset_dirs, diff
         self.assets = Assets(asset_dirs)
         self.repository = settings.parse_repository()
-        self._overrides = settings.templates
         # A description is rendered once for all pages, so what any of them links to counts for every later page.
         self._entries, self._in_prose = Shown(dictionary.entries), Shown(dictionary.entries)
         prose = Prose(self._in_prose, self.assets)
@@ -161,8 +160,9 @@ class Renderer:
         try:
             html = self._environment.get_template(template).render(context, root="../" * path.count("/"))
         except Exception as error:
+            overrides = self.settings.templates
             for frame in reversed(traceback.extract_tb(error.__traceback__)):
-                if self._overrides and Path(frame.filename).is_relative_to(self._overrides):
+                if overrides and Path(frame.filename).is_relative_to(overrides):
                     cause = getattr(error, "message", None) or error
                     raise CatalogError(
                         f"can't render {path}: {cause}", frame.filename, frame.lineno

@@ -93,7 +93,7 @@ class Links:
     def __init__(self, entries: Entries, adapter: str | None) -> None:
         """`entries` has parents first."""
         self.entries, self._adapter = entries, adapter
-        self._origins: dict[str | None, dict[str, Origin]] = defaultdict(dict)  # of copies, by table and name
+        self._origins: dict[str, dict[str, Origin]] = defaultdict(dict)  # of copies, by table and name
         self._copies: dict[Origin, dict[str, list[str]]] = {}  # by origin and table, if it is in any evidence
         self._stated: dict[str, list[Pairing]] = defaultdict(list)
         self._partners: dict[Origins, dict[Origins, JoinEvidence]] = defaultdict(dict)
