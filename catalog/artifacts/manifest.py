@@ -87,10 +87,13 @@ class Manifest(Record, kw_only=True):
         return {id_: node for section in GRAPH_SECTIONS for id_, node in getattr(self, section).items()}
 
     def published(self) -> dict[str, Any]:
-        """The manifest in the shape of dbt's schema, with the maps that it derives from the nodes."""
+        """The manifest in the shape of dbt's schema, with the maps that it derives from the nodes.
+
+        A section of nodes is an iterator of its items, so that they needn't all be in memory twice.
+        """
         document = msgspec.structs.asdict(self)
         for section in GRAPH_SECTIONS:
-            document[section] = {id_: published_node(node) for id_, node in document[section].items()}
+            document[section] = ((id_, published_node(node)) for id_, node in document[section].items())
         document["disabled"] = {id_: list(map(published_node, nodes)) for id_, nodes in self.disabled.items()}
         nodes = self.graph_nodes()
         children: dict[str, list[str]] = {id_: [] for id_ in nodes}

@@ -1,6 +1,7 @@
 """Writing artifacts."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -28,16 +29,18 @@ def write(path: Path, artifact: Record, encode: Callable[[Any], bytes] = encode)
             file.write(encode(artifact.published() if isinstance(artifact, RunResults) else artifact))
 
 
-def _in_pieces(document: dict[str, Any], encode: Callable[[Any], bytes]) -> Iterator[bytes]:
+def _in_pieces(document: dict[str, Any], encode: Callable[[Any], bytes]) -> Iterator[bytes | memoryview]:
     """The same JSON as in one piece, whose fresh memory would cost more than the encoding."""
     for number, (name, section) in enumerate(document.items()):
         yield b'%b"%b":' % (b"," if number else b"{", name.encode())
-        if not isinstance(section, dict):
+        if not isinstance(section, dict | Iterator):
             yield encode(section)
             continue
-        items = list(section.items())
+        items, comma = iter(section.items()) if isinstance(section, dict) else section, b""
         yield b"{"
-        for start in range(0, len(items), _ITEMS_PER_PIECE):
-            yield (b"," if start else b"") + encode(dict(items[start : start + _ITEMS_PER_PIECE]))[1:-1]
+        while piece := dict(islice(items, _ITEMS_PER_PIECE)):
+            yield comma
+            yield memoryview(encode(piece))[1:-1]
+            comma = b","
         yield b"}"
     yield b"}"

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar, TypeVarTuple
+
+from msgspec import Struct
 
 from catalog.table_names import TableName
 
@@ -33,11 +34,10 @@ class Piece(NamedTuple):
     secret: bool = False
 
 
-@dataclass
-class Reads:
-    vars: dict[str, VarOrigin] = field(default_factory=dict)
-    environment: set[str] = field(default_factory=set)  # the names of variables, set or not
-    macros: set[str] = field(default_factory=set)  # the ids of those that were called
+class Reads(Struct, gc=False, omit_defaults=True):
+    vars: dict[str, VarOrigin] = {}
+    environment: set[str] = set()  # the names of variables, set or not
+    macros: set[str] = set()  # the ids of those that were called
     profile: bool = False
     clock: bool = False  # or anything else that differs in each command, such as `invocation_id`
     # While parsing, it read the clock only to write it into SQL, which parsing doesn't keep.
@@ -47,18 +47,18 @@ class Reads:
     # It printed something, drew a random value, or read other nodes or their files. No cache may keep it.
     unrepeatable: bool = False
     queried: bool = False  # it ran SQL of its own, beyond asking about tables
-    missing: set[TableName] = field(default_factory=set)  # tables that a template looked for in vain
-    listed: set[TableName] = field(default_factory=set)  # those whose columns it got
-    assumed: set[TableName] = field(default_factory=set)  # those of which it may have got only some
+    missing: set[TableName] = set()  # tables that a template looked for in vain
+    listed: set[TableName] = set()  # those whose columns it got
+    assumed: set[TableName] = set()  # those of which it may have got only some
     form: str = ""  # "full" or "incremental", if its SQL depends on `is_incremental()`
     reused: bool = False  # its SQL is the state's, since rendering it needs the warehouse
     uncompiled: str = ""  # why it needs the warehouse, if it has no SQL for that reason
     # The parents, by id, that the project's own `ref` or `source` gave another name.
-    renamed: set[tuple[str, TableName]] = field(default_factory=set)
+    renamed: set[tuple[str, TableName]] = set()
     # The outside values, and all that was computed from them: a message may quote any of these.
-    values: set[Piece] = field(default_factory=set)
+    values: set[Piece] = set()
     # The Jinja names that aren't defined and gave nothing. A missing key comes with the key that it misspells.
-    undefined: dict[str, str] = field(default_factory=dict)
+    undefined: dict[str, str] = {}
     is_trial: bool = False  # of a function, with markers in place of outside values: see `taint.apply`
 
     @property

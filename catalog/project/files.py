@@ -31,14 +31,14 @@ def read_text(path: str | Path, shown: str) -> str:
         raise CatalogError("this isn't UTF-8 text: save the file as UTF-8", shown, line) from None
 
 
-def walk(root: Path, folder: str, extensions: tuple[str, ...]) -> Iterator[str]:
-    """The paths, relative to `folder`, of the files under it with those extensions in any case."""
+def walk(root: Path, folder: str) -> Iterator[str]:
+    """The paths, relative to `folder`, of the files under it."""
     top = os.path.join(root, folder)  # noqa: PTH118  (pathlib is slow for thousands of files)
     for directory, folders, names in os.walk(top, followlinks=True):
         folders[:] = sorted(n for n in folders if n != ".ipynb_checkpoints" and not _leads_up(directory, n))
         prefix = directory[len(top) :].replace(os.sep, "/").strip("/")
         for name in sorted(names):
-            if name.lower().endswith(extensions) and name[0] not in ".#~":  # not an editor's backup
+            if name[0] not in ".#~":  # not an editor's backup
                 yield f"{prefix}/{name}" if prefix else name
 
 

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -107,16 +107,24 @@ class Package:
     written: dict[str, Any]
     rendered: dict[str, Any]
     settings: Settings
+    _listings: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # a folder is searched for several kinds of file
 
     @property
     def name(self) -> str:
         return self.settings.name
 
     def files(self, folders: list[str], *extensions: str) -> Iterator[SourceFile]:
+        """Those with one of the extensions, in any case."""
         seen = set()
         for folder in folders:
             start = os.path.normpath(folder).replace(os.sep, "/")
-            for path in walk(self.folder, start, extensions):
+            if start not in self._listings:
+                self._listings[start] = list(walk(self.folder, start))
+            for path in self._listings[start]:
+                if not path.lower().endswith(extensions):
+                    continue
                 original = path if start == "." else f"{start}/{path}"
                 if original not in seen and not self.is_ignored(original):
                     if not original.isascii() and _UNDECODED.search(original):

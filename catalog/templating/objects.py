@@ -95,7 +95,7 @@ class StoredResult(Names):
 
     def _part(self, name: str) -> Any:
         if name == "data":
-            return [row.values() for row in self.result.table.rows]
+            return list(self.result.data)
         return getattr(self.result, name) if name in self._listed else MISSING
 
 

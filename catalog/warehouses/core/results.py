@@ -32,6 +32,12 @@ class Result:
     types: list[Any] = field(default_factory=list)  # of the columns, as the driver describes them
 
     @cached_property
+    def data(self) -> list[tuple[Any, ...]]:
+        """The rows with the kinds of value that macros expect."""
+        columns = (_column_for_macros(values) for values in zip(*self.rows, strict=True))
+        return list(zip(*columns, strict=True)) or self.rows  # a row may have no columns
+
+    @cached_property
     def table(self) -> Any:
         """The rows as the agate table that macros expect. agate is slow to import, so only they pay."""
         import agate
@@ -56,17 +62,19 @@ class Result:
             date: agate.Date,
             timedelta: agate.TimeDelta,
         }
-        rows = [list(map(_for_macros, row)) for row in self.rows]
-        types = []
+        rows, types = self.data, []
         for index in range(len(self.columns)):
             sample = next((row[index] for row in rows if row[index] is not None), 0)
-            if any(isinstance(row[index], Decimal) for row in rows):  # some drivers give whole ones as int
-                sample = Decimal()
-                for row in (row for row in rows if type(row[index]) is int):
-                    row[index] = Decimal(row[index])
             kind = kinds.get(type(sample), agate.Text)
             types.append(type(kind.__name__, (Verbatim, kind), {})())
         return agate.Table(rows, agate.utils.deduplicate(self.columns, column_names=False), types)
+
+
+def _column_for_macros(values: tuple[Any, ...]) -> list[Any]:
+    column = list(map(_for_macros, values))
+    if any(isinstance(value, Decimal) for value in column):  # some drivers give whole ones as int
+        return [Decimal(value) if type(value) is int else value for value in column]
+    return column
 
 
 def _for_macros(value: Any) -> Any:
