@@ -10,7 +10,7 @@ from click.core import ParameterSource
 
 from catalog.cli import options
 from catalog.cli.arguments import Group
-from catalog.cli.cold_start import ready_to_document
+from catalog.cli.early_worker import ready_to_document
 from catalog.cli.terminal.console import console_for, finish
 from catalog.errors import CatalogError
 

@@ -7,7 +7,7 @@ import click
 
 from catalog.cli import options
 from catalog.cli.arguments import Command
-from catalog.cli.cold_start import ready_to_parse
+from catalog.cli.early_worker import ready_to_parse
 from catalog.cli.terminal.console import finish, opened_project
 from catalog.cli.terminal.layout import echo_exactly, printable
 

@@ -1,4 +1,4 @@
-"""Starting a worker early for a command that has no cache, while it still imports its own modules."""
+"""Starting a worker early, so that it has imported its modules by the time that there is work for it."""
 
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -9,17 +9,20 @@ _DOCUMENTING = ("catalog.lineage.model", "catalog.lineage.types.outputs", "catal
 
 
 def ready_to_parse(flags: dict[str, Any]) -> AbstractContextManager[None]:
-    return _head_start_without("cache", flags, *_PARSING)
+    return nullcontext() if _has_cache(flags) else _head_start(*_PARSING)
 
 
 def ready_to_document(flags: dict[str, Any]) -> AbstractContextManager[None]:
-    return _head_start_without("cache/dictionary", flags, *_PARSING, *_DOCUMENTING)
+    """Even with a cache: an edited model is then traced without this process loading sqlglot."""
+    return _head_start(*_DOCUMENTING) if _has_cache(flags) else _head_start(*_PARSING, *_DOCUMENTING)
 
 
-def _head_start_without(cache: str, flags: dict[str, Any], *modules: str) -> AbstractContextManager[None]:
+def _has_cache(flags: dict[str, Any]) -> bool:
     # A guess at the target path, since reading the project's settings would use up the head start.
-    if Path(flags.get("project_dir") or ".", flags.get("target_path") or "target", cache).exists():
-        return nullcontext()
+    return Path(flags.get("project_dir") or ".", flags.get("target_path") or "target", "cache").exists()
+
+
+def _head_start(*modules: str) -> AbstractContextManager[None]:
     from catalog.parallel import head_start
 
     return head_start(*modules)
