@@ -215,7 +215,7 @@ def _prints(source: str, compiled: str) -> bool:
     pieces = source.split(_OUTPUT)
     if len(pieces) == 1:
         return source == compiled
-    if not any(character.isalnum() for character in source) or not compiled.startswith(pieces[0]):
+    if not compiled.startswith(pieces[0]) or not any(map(str.isalnum, source)):
         return False
     position = len(pieces[0])
     for piece in pieces[1:-1]:

@@ -20,7 +20,9 @@ from catalog.lineage.validation.syntax import certain_error, forgiven_errors
 # The parser backtracks, exponentially for some nestings. Ordinary SQL needs about one node per token.
 _NODES_PER_TOKEN = 200
 _SHORT = 1_500  # tokens, too few for any chain to be slow
-_STAGES = (TokenType.PIPE_GT, TokenType.PIVOT, TokenType.UNPIVOT)
+_STAGES = frozenset({TokenType.PIPE_GT, TokenType.PIVOT, TokenType.UNPIVOT})
+_OPENERS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET})
+_CLOSERS = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET})
 # On SQL that stops in the middle of a clause, sqlglot may raise any of these.
 _REFUSALS = (ParseError, AssertionError, AttributeError, IndexError, TypeError, ValueError)
 _QUERIES = (exp.Query, exp.Pivot, exp.Values)
@@ -80,18 +82,19 @@ def _refuse_long_chains(tokens: list[Token]) -> None:
     """Chains such as `a[1].b[2]`, pipes and pivots escape the limit on brackets, and parse in quadratic time."""
     links, stages, before = 0, 0, None
     outer: list[tuple[int, int]] = []
+    dot, from_ = TokenType.DOT, TokenType.FROM
     for token in tokens:
         type_ = token.token_type
-        if type_ in (TokenType.L_PAREN, TokenType.L_BRACKET):
+        if type_ in _OPENERS:
             outer.append((links + 1 if type_ is TokenType.L_BRACKET else links, stages))
             links = stages = 0
-        elif type_ in (TokenType.R_PAREN, TokenType.R_BRACKET):
+        elif type_ in _CLOSERS:
             links, stages = outer.pop() if outer else (0, 0)
-        elif type_ is TokenType.DOT:
+        elif type_ is dot:
             links += 1
-        elif before is not TokenType.DOT:
+        elif before is not dot:
             links = 0
-            if type_ is TokenType.FROM:
+            if type_ is from_:
                 stages = 0
             elif type_ in _STAGES:
                 stages += 1

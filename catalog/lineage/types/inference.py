@@ -28,6 +28,7 @@ SIGNS: dict[type[exp.Expr], str] = {
 _MASKED_NUMBER = re.compile(rf"{LABEL.pattern} \*/ (?=0)")
 # These stand for a value that something else made.
 _REFERENCES = (exp.Column, exp.Query, exp.PositionalColumn, exp.Parameter, exp.Columns, exp.Star, exp.Lambda)
+_LEAVES = (*_REFERENCES, exp.DataType)
 _WRAPPERS = (
     exp.Paren, exp.Alias, exp.Window, exp.Filter, exp.IgnoreNulls, exp.RespectNulls, exp.Order, exp.Ordered,
     exp.Limit, exp.HavingMax, exp.Collate, exp.SafeFunc,
@@ -107,12 +108,14 @@ class Inference:
 
     def of(self, root: exp.Expr) -> Type:
         """Not recursive, since a thousand terms joined by `+` make a tree a thousand levels deep."""
+        if (known := self._of_nodes.get(id(root))) is not None:
+            return known
         waiting, order = [root], []
         while waiting:
             node = waiting.pop()
             if id(node) not in self._of_nodes:
                 order.append(node)
-                if not isinstance(node, (*_REFERENCES, exp.DataType)):
+                if not isinstance(node, _LEAVES):
                     waiting += node.iter_expressions()
         for node in reversed(order):
             type_ = self._of_node(node)

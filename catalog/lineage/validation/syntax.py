@@ -66,10 +66,11 @@ def _error(sql: str, token: Token, reason: str) -> Problem:
 
 
 def _stray_commas(tokens: list[Token], dialect: Dialect) -> Iterator[Slip]:
+    comma = T.COMMA  # before Python 3.12, an enum's member is slow to look up
     for token, following in pairwise(tokens):
-        if token.token_type is not T.COMMA:
+        if token.token_type is not comma:
             continue
-        if following.token_type is T.COMMA:
+        if following.token_type is comma:
             yield following, "there are two commas in a row"
         elif following.token_type in _CLAUSES and not dialect.trailing_commas:
             yield token, f"there is a comma before {following.text.upper()}"
@@ -77,13 +78,14 @@ def _stray_commas(tokens: list[Token], dialect: Dialect) -> Iterator[Slip]:
 
 def _misplaced_clauses(tokens: list[Token]) -> Iterator[Slip]:
     latest: list[Token | None] = [None]  # for each open bracket, its query's GROUP BY or ORDER BY so far
+    opener, closer = T.L_PAREN, T.R_PAREN
     for at, token in enumerate(tokens):
         type_ = token.token_type
         if type_ not in _STRUCTURE:
             continue
-        if type_ is T.L_PAREN:
+        if type_ is opener:
             latest.append(None)
-        elif type_ is T.R_PAREN:
+        elif type_ is closer:
             latest = latest[:-1] or [None]
         elif type_ in (T.SELECT, T.FROM, T.PIPE_GT):
             latest[-1] = None
