@@ -64,7 +64,7 @@ def read_seed(content: bytes, settings: SeedSettings, note: Note) -> Seed:
     content = _as_utf8(content, settings.encoding)
     table = find_table(content, settings, note)
     del content  # a large file's is a large part of the memory that it takes
-    return Seed(list(map(ColumnReader(table, settings, note).column, table.columns)))
+    return Seed(list(map(ColumnReader(table, settings, note).column, table.columns)), table.lines)
 
 
 def _as_utf8(content: bytes, named: str | None) -> bytes:

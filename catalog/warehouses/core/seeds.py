@@ -1,7 +1,7 @@
 """A seed's contents, typed but still as text, so that no value changes on its way to the warehouse."""
 
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, Literal
@@ -38,6 +38,7 @@ class SeedColumn:
 @dataclass
 class Seed:
     columns: list[SeedColumn]
+    lines: Sequence[int] = field(default=(), compare=False)  # of each row, if they are from a file
 
     def __len__(self) -> int:
         return len(self.columns[0].values)

@@ -1,17 +1,21 @@
 """Replacing relations and changing tables on DuckDB."""
 
 import csv
+import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from catalog.errors import WarehouseError
 from catalog.warehouses.core.ddl import Ddl
 from catalog.warehouses.core.relation import Relation
 from catalog.warehouses.core.seeds import Seed
 from catalog.warehouses.core.statements import Config
 from catalog.warehouses.core.tables import Tables
 from catalog.warehouses.duckdb.profile import literal
+
+_CONVERSION = re.compile("^Error when converting column .*", re.MULTILINE)
 
 
 class DuckDBDdl(Ddl):
@@ -28,7 +32,12 @@ class DuckDBTables(Tables):
                 csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
             options = r"header false, auto_detect false, new_line '\r\n', max_line_size 100000000"
             copy = f"copy {relation} ({', '.join(columns)}) from {literal(str(path))} ({options})"
-            self.session.query(copy)
+            try:
+                self.session.query(copy)
+            except WarehouseError as error:
+                if cause := _CONVERSION.search(error.message):  # the rest is about our file, not the user's
+                    error.message = cause[0]
+                raise
 
     def load_frame(self, relation: Relation, frame: Any, config: Config, *, temporary: bool) -> None:
         handle = self.session.connection.handle
