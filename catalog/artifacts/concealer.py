@@ -5,7 +5,7 @@ message or as a table's owner, so files are then searched for the secrets that a
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,6 +21,7 @@ from catalog.artifacts.provenance import PROVENANCE_KEY, PUBLISHED_MESSAGE_KEY, 
 from catalog.artifacts.renders import Renders, without_secrets
 from catalog.artifacts.results import RunResult, RunResults
 from catalog.artifacts.writer import encode, write
+from catalog.flags import Flags
 from catalog.masking.redaction import (
     REDACTED,
     environment_secrets,
@@ -148,14 +149,21 @@ def found_in(json: bytes, texts: Iterable[str]) -> list[str]:
 
 
 def own_text(manifest: Manifest, *more_fields: str) -> str:
-    """What is known to be written in the project's files, in lower case. No search may replace any of it."""
+    """The known text of the project's files, and the artifacts' keys, in lower case. No search may replace any of it."""
     fields = ["unique_id", "raw_code", "macro_sql", "block_contents", *more_fields]
     if PROVENANCE_KEY in manifest.metadata.env:  # so what a template put into these is masked already
         fields += ["description", "columns", "meta", "tags", "test_metadata"]
     resources = [*manifest.graph_nodes().values(), *manifest.macros.values(), *manifest.docs.values()]
     values = [getattr(resource, field, None) for resource in resources for field in fields]
     texts = [value if isinstance(value, str) else encode(value).decode() for value in values if value]
-    return "\n".join([manifest.metadata.adapter_type or "", *texts]).lower()
+    keys = [*_field_names(Record), *Flags.__struct_fields__]
+    return "\n".join([manifest.metadata.adapter_type or "", *keys, *texts]).lower()
+
+
+def _field_names(record: type[Record]) -> Iterator[str]:
+    yield from record.__struct_fields__
+    for kind in record.__subclasses__():
+        yield from _field_names(kind)
 
 
 class Replacer:

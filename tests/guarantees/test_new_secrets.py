@@ -104,3 +104,20 @@ def test_a_users_own_files_are_left_as_they_are(project, monkeypatch):
     monkeypatch.setenv("DB_PASSWORD", VALUE)
     project.api.docs_generate(target_path="out")
     assert [(project.folder / name).read_text() for name in theirs] == [VALUE] * 4
+
+
+@pytest.mark.parametrize("word", ["resource_type", "execution_time", "invocation_id"])
+def test_one_that_spells_a_key_of_the_artifacts_leaves_them_whole(project, monkeypatch, word):
+    monkeypatch.setenv("DBT_ENV_SECRET_V", word)
+    project.models(a="select 1 as id").api.docs_generate(build=True)
+    for name in ("manifest.json", "run_results.json"):
+        assert "REDACTED" not in (project.folder / "target" / name).read_text()
+
+
+def test_a_file_that_is_masked_keeps_its_permissions(shop, monkeypatch):
+    shop.models(a=code(VALUE)).api.docs_generate(build=True)
+    results = shop.folder / "target/run_results.json"
+    results.chmod(0o600)
+    monkeypatch.setenv("API_TOKEN", VALUE)
+    shop.models(a=code("removed")).api.docs_generate()
+    assert "REDACTED" in results.read_text() and results.stat().st_mode & 0o777 == 0o600

@@ -94,7 +94,7 @@ def _delete(path: Path) -> None:
 
 
 def _mask(path: Path, secrets: list[str]) -> None:
-    """The file keeps its time, or it would pass for a newer run."""
+    """The file keeps its permissions, and its time, or it would pass for a newer run."""
 
     def masked(value: object) -> object:
         if not isinstance(value, str):
@@ -109,4 +109,5 @@ def _mask(path: Path, secrets: list[str]) -> None:
     else:
         write_atomically(path, str(masked(text)).encode())
     with suppress(OSError):
+        path.chmod(stat.st_mode)
         os.utime(path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
