@@ -149,7 +149,7 @@ def found_in(json: bytes, texts: Iterable[str]) -> list[str]:
 
 
 def own_text(manifest: Manifest, *more_fields: str) -> str:
-    """The known text of the project's files, and the artifacts' keys, in lower case. No search may replace any of it."""
+    """The project's own known text, and the artifacts' keys, in lower case. No search may replace any of it."""
     fields = ["unique_id", "raw_code", "macro_sql", "block_contents", *more_fields]
     if PROVENANCE_KEY in manifest.metadata.env:  # so what a template put into these is masked already
         fields += ["description", "columns", "meta", "tags", "test_metadata"]
