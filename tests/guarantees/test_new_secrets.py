@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from catalog.parallel import head_start
 from tests.guarantees.folders import contents, finds
 
 VALUE = "SECRET01-value"
@@ -121,3 +122,16 @@ def test_a_file_that_is_masked_keeps_its_permissions(shop, monkeypatch):
     monkeypatch.setenv("API_TOKEN", VALUE)
     shop.models(a=code("removed")).api.docs_generate()
     assert "REDACTED" in results.read_text() and results.stat().st_mode & 0o777 == 0o600
+
+
+def test_caches_that_a_worker_searched_go_only_if_they_hold_it(shop, monkeypatch):
+    monkeypatch.setattr("catalog.api.docs.leftovers._LEAST_SHARED_BYTES", 0)
+    shop.models(a=code(VALUE)).api.docs_generate()
+    assert "cache/parsed.msgpack" in holders(shop)
+
+    monkeypatch.setenv("API_TOKEN", VALUE)
+    shop.models(a=code("removed"))
+    with head_start():
+        shop.api.docs_generate()
+    assert holders(shop) == []
+    assert (shop.folder / "target/cache/site.msgpack").exists()

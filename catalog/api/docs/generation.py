@@ -84,9 +84,10 @@ def _make_portal(
         )
     write(target / "lineage.json", lineage)
     usage = usage_of(tracer.relations, lineage, options, report)
-    dictionary = build_dictionary(
-        artifacts, lineage, selected, options.settings.sensitive, options.settings.glossary, usage=usage
-    )
+    with leftovers.searching_meanwhile():
+        dictionary = build_dictionary(
+            artifacts, lineage, selected, options.settings.sensitive, options.settings.glossary, usage=usage
+        )
     for unknown in unknown_terms(dictionary):
         report(Event(unknown.message, "warn"))
     for unjoined in dictionary.unjoined:

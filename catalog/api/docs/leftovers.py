@@ -1,8 +1,9 @@
 """What earlier commands wrote in the open, before a value was known to be a secret."""
 
 import os
-from contextlib import suppress
-from functools import cached_property
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,9 +18,12 @@ from catalog.events import Event, Report
 from catalog.files import write_atomically, writing_to
 from catalog.masking.redaction import REDACTED
 from catalog.masking.taint import with_leaves
+from catalog.parallel import Pool
 from catalog.project.cleanup import known_by_name, written_code
 
 T = TypeVar("T")
+_Stamp = tuple[int, int, int]  # of a file's content, under any of its names
+_LEAST_SHARED_BYTES = 20_000_000  # less is searched before a worker may have started
 
 
 class Leftovers:
@@ -28,6 +32,23 @@ class Leftovers:
     def __init__(self, manifest: Manifest, options: DocsOptions) -> None:
         self._manifest, self._options = manifest, options
         self._secrets = searchable_secrets([*options.secrets, *options.used_secrets])
+        self._harmless: set[_Stamp] = set()
+
+    @contextmanager
+    def searching_meanwhile(self) -> Iterator[None]:
+        """A worker that is idle searches the caches, so that `remove` needn't search those that stay as they are."""
+        caches = self._caches() if self._secrets else []
+        with Pool(1) as pool:
+            if not pool.has_workers or _size(caches) < _LEAST_SHARED_BYTES:
+                yield
+                return
+            previous = previous_store_path(
+                self._options.target_path.resolve()
+            )  # the store will take its place
+            kept = [path for path in caches if path != previous]
+            wait = pool.start(partial(_stamps_without, list(self._as_bytes)), kept)
+            yield
+            self._harmless = wait()
 
     def masked(self, record: T) -> T:
         """For an earlier dictionary, and for what was found by comparing with one."""
@@ -40,8 +61,7 @@ class Leftovers:
             return
         target = self._options.target_path.resolve()
         store, previous = store_path(target), previous_store_path(target)
-        ours = (path for path in known_by_name(target) if path.is_relative_to(target / "cache"))
-        caches = [path for path in ours if path != store and self._in(path)]
+        caches = [path for path in self._caches() if path != store and self._in(path)]
         single_file = target / "static_index.html"
         # Part of that file is compressed, so the store that was made with it is asked too.
         if (
@@ -63,10 +83,14 @@ class Leftovers:
                 if (found := self._in(path)) and path.resolve() == path:  # and none that a link leads to
                     _mask(path, found)
 
+    def _caches(self) -> list[Path]:
+        target = self._options.target_path.resolve()
+        return [path for path in known_by_name(target) if path.is_relative_to(target / "cache")]
+
     def _in(self, path: Path) -> list[str]:
         """The longest first. One that the new store has too is an ordinary word, such as a field's name."""
         try:
-            content = path.read_bytes()
+            content = b"" if _stamp(path) in self._harmless else path.read_bytes()
         except OSError:
             return []
         return [
@@ -86,6 +110,27 @@ class Leftovers:
     @cached_property
     def _new_store(self) -> bytes:
         return store_path(self._options.target_path).read_bytes()
+
+
+def _stamps_without(texts: list[bytes], paths: list[Path]) -> set[_Stamp]:
+    stamps = set()
+    for path in paths:
+        with suppress(OSError):
+            stamp, content = _stamp(path), path.read_bytes()
+            if not any(text in content for text in texts):
+                stamps.add(stamp)
+    return stamps
+
+
+def _stamp(path: Path) -> _Stamp:
+    stat = path.stat()
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns
+
+
+def _size(paths: list[Path]) -> int:
+    with suppress(OSError):  # another command has just replaced one
+        return sum(path.stat().st_size for path in paths)
+    return 0
 
 
 def _delete(path: Path) -> None:
