@@ -27,7 +27,7 @@ from catalog.portal.indexes.search import search_script, search_shards
 from catalog.portal.indexes.table import table_files
 from catalog.portal.output.folder import PARTIAL
 from catalog.portal.output.last_site import LastSite
-from catalog.portal.output.readings import as_listed, formulas, without_code
+from catalog.portal.output.readings import OF_GLOSSARY, OF_INDEXES, OF_OVERVIEWS
 from catalog.portal.pages import overviews
 from catalog.portal.pages.coverage import coverage_files
 from catalog.portal.pages.glossary import glossary_files
@@ -65,7 +65,7 @@ def _files(renderer: Renderer, last: LastSite, workshop: Workshop) -> Iterator[A
     yield from graph_files(renderer)
     yield from changed_nodes
     head = replace(dictionary, entries={}, generated_at="")
-    listed = content_key(head, last.key_of_all(as_listed))
+    listed = content_key(head, last.key_of_all(OF_INDEXES))
 
     def start_index(part: Part) -> Callable[[], Iterable[AnyFile]]:
         key = listed + part.__name__.encode()
@@ -86,9 +86,10 @@ def _files(renderer: Renderer, last: LastSite, workshop: Workshop) -> Iterator[A
     yield overviews.runs_page(renderer)
     if renderer.diff:
         yield overviews.changes_page(renderer.diff, renderer)
-    facts = content_key(surroundings, head, last.key_of_all(without_code))
+    facts = content_key(surroundings, head, last.key_of_all(OF_OVERVIEWS))
     yield from last.files(facts + b"browse", lambda: overviews.browse_pages(renderer))
-    yield from last.files(facts + last.key_of_all(formulas), lambda: glossary_files(renderer))
+    definitions = content_key(surroundings, head, last.key_of_all(OF_GLOSSARY))
+    yield from last.files(definitions, lambda: glossary_files(renderer))
     yield from last.files(facts + b"privacy", lambda: privacy_files(renderer))
     yield from other_nodes
     # The last started is asked for first, since this process makes what the other hasn't begun.

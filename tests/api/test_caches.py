@@ -21,7 +21,7 @@ class Editor:
     def __init__(self, project, monkeypatch, seed):
         self.project, self.monkeypatch, self.random = project, monkeypatch, random.Random(seed)
         self.parents, self.count = {}, 0
-        project.configure({"asset-paths": ["assets"]})
+        project.configure({"asset-paths": ["assets"]}).write({"catalog.yml": {"glossary": {"Id": "A key."}}})
         for edit in (self.edit_macro, self.edit_docs_block, *[self.add_model] * 4):
             edit()
 
@@ -80,6 +80,7 @@ class Editor:
         column = {
             "name": "id",
             "description": self.word(),
+            "meta": self.random.choice([{}, {"term": "Id"}, {"term": "Id", "owner": self.word()}]),
             "data_tests": [{"accepted_values": {"values": [self.random.randint(0, 1)]}}],
         }
         self.project.write(
@@ -216,6 +217,23 @@ def test_an_edit_renders_only_the_pages_that_it_reaches(project, generate):
     site = project.folder / "target/site"
     assert "id + 7" in (site / "glossary-formulas.html").read_text()
     assert list(site.glob("static/vendor/mermaid/*.js"))
+
+
+def test_the_glossary_is_kept_until_what_it_shows_changes(project, generate):
+    def is_rendered_after(**properties):
+        project.write({"models/a.yml": {"models": [{"name": "a"} | properties]}})
+        return "glossary.html" in generate()
+
+    project.write({"catalog.yml": {"glossary": {"Total": "All of it."}}}).models(a="select 1 + 1 as total")
+    project.build()
+    column = {"name": "total", "meta": {"term": "Total"}}
+    assert is_rendered_after()
+    assert not is_rendered_after(description="New", columns=[{"name": "total", "description": "New"}])
+    assert is_rendered_after(columns=[column])
+    project.build()
+    assert not is_rendered_after(columns=[column])
+    assert is_rendered_after(columns=[column], meta={"owner": "Finance"})
+    assert "Finance" in next(project.folder.glob("target/site/nodes/term.*")).read_text()
 
 
 def test_yaml_that_the_cache_would_change_is_left_to_the_caller(tmp_path):

@@ -41,8 +41,8 @@ class LastSite:
             digests[id_] = digest
         return digests
 
-    def key_of_all(self, part: Callable[[Entry], object]) -> bytes:
-        return content_key(part.__name__, list(self.keys_of(part).values()))
+    def key_of_all(self, parts: Iterable[Callable[[Entry], object]]) -> bytes:
+        return content_key([(part.__name__, list(self.keys_of(part).values())) for part in parts])
 
     def is_changed(self, id_: str) -> bool:
         """Whether the last run had no such entry. Only the first call for an id knows."""
