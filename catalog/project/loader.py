@@ -24,7 +24,7 @@ from catalog.project.links.index import Index
 from catalog.project.links.linker import link
 from catalog.project.links.upstream import Upstream
 from catalog.project.memo import Memo
-from catalog.project.resources.documentation import doc_function, list_macros, parse_docs_blocks
+from catalog.project.resources.documentation import DocsKeys, doc_function, list_macros, parse_docs_blocks
 from catalog.project.resources.exposures import parse_exposures, parse_groups
 from catalog.project.resources.nodes import parse_nodes
 from catalog.project.resources.parser import Parsed, Parser
@@ -83,10 +83,10 @@ def load_project(
     code_cache = CodeCache(workspace.target_path / "cache" / "templates.msgpack")
     shared = _shared_state(workspace, manifest, list(_find_macros(workspace, code_cache, errors)), code_cache)
     manifest.docs = parse_docs_blocks(workspace, errors)
-    parser = Parser(workspace, shared, errors, Memo(workspace, shared, manifest.docs), is_check)
+    parser = Parser(workspace, shared, errors, Memo(workspace, shared), is_check)
     check_settings_files(parser)
     parser = replace(parser, renderers=_yaml_renderers(parser, manifest.docs))
-    parser = replace(parser, property_files=list(_read_property_files(parser)))
+    parser = replace(parser, property_files=list(_read_property_files(parser, DocsKeys(manifest.docs))))
     manifest.selectors = _read_selectors(parser)
     manifest.groups = parse_groups(parser)
     steps = (parse_nodes, parse_sources, parse_exposures, parse_semantic_layer)
@@ -232,7 +232,7 @@ def _yaml_renderers(parser: Parser, docs: dict[str, DocsBlock]) -> dict[str, Cal
     return {package: renderer(package) for package in parser.packages}
 
 
-def _read_property_files(parser: Parser) -> Iterator[PropertyFile]:
+def _read_property_files(parser: Parser, docs: DocsKeys) -> Iterator[PropertyFile]:
     found: list[tuple[SourceFile, YamlFile]] = []
     for package in parser.workspace.packages:
         for file in package.files(package.settings.source_paths, ".yml", ".yaml"):
@@ -241,12 +241,14 @@ def _read_property_files(parser: Parser) -> Iterator[PropertyFile]:
     contents = load_all([yaml for _, yaml in found], parser.workspace.target_path / "cache")
     for (file, yaml), packed in zip(found, contents, strict=True):
         try:
-            yield _property_file(parser, file, yaml, packed)
+            yield _property_file(parser, file, yaml, packed, docs.key_for(yaml.text))
         except CatalogError as error:
             parser.errors.append(error.at(file.shown))
 
 
-def _property_file(parser: Parser, file: SourceFile, yaml: YamlFile, packed: bytes) -> PropertyFile:
+def _property_file(
+    parser: Parser, file: SourceFile, yaml: YamlFile, packed: bytes, docs_key: bytes
+) -> PropertyFile:
     is_own = file.package is parser.workspace.root
     report = functools.partial(report_slip if is_own else report_package_slip, parser)
     loaded: list[dict[str, Any]] = []
@@ -262,7 +264,8 @@ def _property_file(parser: Parser, file: SourceFile, yaml: YamlFile, packed: byt
         return [str(section) for section, items in content().items() if items]
 
     sections = parser.cached(parser.memo.key("sections", is_own, yaml.key), _NAMES, checked_sections)
-    return PropertyFile(file, yaml, content, sections, parser.renderers[file.package.name], parser.errors)
+    render = parser.renderers[file.package.name]
+    return PropertyFile(file, yaml, content, sections, render, docs_key, parser.errors)
 
 
 def _read_selectors(parser: Parser) -> dict[str, Any]:

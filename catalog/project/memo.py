@@ -1,9 +1,9 @@
 """The results of rendering, kept between commands with the record of what each one read.
 
-A result's key has its own files and all that every template can see: the macros' names, docs blocks, vars, settings
-and the target. The macros that it called, and the environment variables and flags that it read, are checked when it
-is used. A result that read anything else, such as the clock or the warehouse, or that printed something or touched a
-secret, is never kept.
+A result's key has its own files and all that every template can see: the macros' names, vars, settings and the target.
+The macros that it called, and the environment variables and flags that it read, are checked when it is used.
+A result that read anything else, such as the clock or the warehouse, or that printed something or touched a secret,
+is never kept.
 """
 
 import copy
@@ -53,10 +53,10 @@ class Fingerprint(NamedTuple):
 
 
 class Memo:
-    def __init__(self, workspace: Workspace, shared: SharedState, docs: object) -> None:
+    def __init__(self, workspace: Workspace, shared: SharedState) -> None:
         self._shared, self._folder = shared, workspace.target_path / "cache"
         self._cache = Cache(self._folder / "parsed.msgpack", _Entry)
-        self._common = _common_key(workspace, shared, docs)
+        self._common = _common_key(workspace, shared)
         self._macros = {macro.unique_id: macro for macro in shared.macros.written}
         self._inputs_key = functools.cache(self._key_of)  # most nodes have the same few
         self._secrets = [each.encode() for each in searchable_secrets(workspace.secrets)]
@@ -173,13 +173,13 @@ def _with_taint(original: Any, pieces: list[Piece]) -> Any:
         return text_of(pieces) if isinstance(original, str) else tainted(original, pieces[0].origin)
 
 
-def _common_key(workspace: Workspace, shared: SharedState, docs: object) -> bytes:
+def _common_key(workspace: Workspace, shared: SharedState) -> bytes:
     flags, packages = workspace.flags, workspace.packages
     names = {name: shared.names[name] for name in ("target", "dbt_metadata_envs", "thread_id")}
     settings = [names, [package.rendered for package in packages]]
     return private_key(
         content_key([(str(p.folder), p.prefix, p.file.text) for p in packages]),
-        content_key([macro.unique_id for macro in shared.macros.written], docs),
+        content_key([macro.unique_id for macro in shared.macros.written]),
         (settings, outside_pieces(settings)),
         (flags.vars, flags.full_refresh, flags.store_failures),  # which built-in macros read
         (jinja2.__version__, yaml.__version__, time.tzname, time.timezone),

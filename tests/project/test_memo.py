@@ -339,3 +339,42 @@ def test_no_secret_is_stored(project, monkeypatch):
     stored = b"".join(path.read_bytes().lower() for path in project.folder.glob("target/cache/*.msgpack"))
     assert stored
     assert [secret for secret in (b"q7z-salt", b"w8y-key", b"k9x-known") if secret in stored] == []
+
+
+@pytest.mark.parametrize(
+    ("description", "is_plain"),
+    [
+        ("\"{{ doc('d') }}\"", True),
+        ('"{{ doc(\\"d\\") }}"', True),
+        ("'{{ doc(''d'') }}'", True),
+        ('\'{{ doc( "shop", "d" ) }}\'', True),
+        ("\"{{ doc(var('block', 'd')) }}\"", False),
+        ("\"{{ doc('' ~ 'd') }}\"", False),
+        ("\"{% set read = doc %}{{ read('d') }}\"", False),
+        ("'{{ doc(\"\\x64\") }}'", False),
+    ],
+)
+def test_a_docs_block_reaches_only_the_files_that_may_name_it(project, monkeypatch, description, is_plain):
+    def parsed_after(d, other):
+        again.clear()
+        blocks = f"{{% docs d %}}{d}{{% enddocs %}}{{% docs other %}}{other}{{% enddocs %}}"
+        assert project.write({"models/d.md": blocks}).nodes()["a"].description == d
+        return again
+
+    again, parse = [], nodes._parse
+    monkeypatch.setattr(nodes, "_parse", lambda *given: again.append(given[1].name) or parse(*given))
+    project.models(a="select 1", b="select 1")
+    project.write({"models/a.yml": f"models:\n  - name: a\n    description: {description}"})
+    assert parsed_after("One", "One") == ["a", "b"]
+    assert parsed_after("Two", "One") == ["a"]
+    assert parsed_after("Two", "Two") == ([] if is_plain else ["a"])
+
+
+def test_a_new_docs_block_replaces_a_packages(project):
+    described = {"models": [{"name": "theirs", "description": "{{ doc('d') }}"}]}
+    block = "{{% docs d %}}{}{{% enddocs %}}".format
+    project.package(
+        "pkg", {"models/theirs.sql": "select 1", "models/p.yml": described, "models/d.md": block("Theirs")}
+    )
+    assert project.nodes()["theirs"].description == "Theirs"
+    assert project.write({"models/d.md": block("Ours")}).nodes()["theirs"].description == "Ours"

@@ -1,8 +1,11 @@
 """Docs blocks, and macros with their descriptions."""
 
+import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 from catalog.artifacts.nodes import Docs, DocsBlock, Macro
+from catalog.cache import content_key
 from catalog.errors import CatalogError, did_you_mean
 from catalog.project.resources.parser import Parser
 from catalog.project.resources.properties import MacroProperties
@@ -11,6 +14,10 @@ from catalog.project.workspace import Workspace
 from catalog.templating.blocks import Block, find_blocks
 from catalog.templating.macros import BUILT_IN_PACKAGE
 from catalog.templating.renderer import MISSING, render
+
+_QUOTE = r"""(?:\\"|''|['"])"""  # YAML may have escaped or doubled it
+# The word `doc`, with its block's name if that is written out.
+_DOC = re.compile(rf"doc\b(?:\(\s*(?:{_QUOTE}\w+{_QUOTE},\s*)?{_QUOTE}([\w-]+){_QUOTE}\s*\))?")
 
 
 def parse_docs_blocks(workspace: Workspace, errors: list[CatalogError]) -> dict[str, DocsBlock]:
@@ -59,6 +66,23 @@ def doc_function(parser: Parser, docs: Mapping[str, DocsBlock], package: str) ->
         raise CatalogError(f"there is no docs block '{name}'.{hint}")
 
     return doc
+
+
+class DocsKeys:
+    """So that an edit of a docs block reaches only the property files that name it."""
+
+    def __init__(self, docs: Mapping[str, DocsBlock]) -> None:
+        self._by_name: dict[str, list[tuple[str, bytes]]] = defaultdict(list)
+        for id_, block in docs.items():
+            self._by_name[block.name].append((id_, content_key(block.block_contents)))
+        self._of_all = content_key(self._by_name)
+
+    def key_for(self, yaml: str) -> bytes:
+        """A hash of the blocks that the text may read: all of them, unless each `doc` in it is a plain call."""
+        names = _DOC.findall(yaml) if self._by_name else []
+        if not all(names):
+            return self._of_all
+        return content_key([self._by_name.get(name) for name in dict.fromkeys(names)])
 
 
 def list_macros(parser: Parser) -> dict[str, Macro]:

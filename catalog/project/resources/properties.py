@@ -205,12 +205,13 @@ class PropertyFile:
         content: Callable[[], dict[str, Any]],
         sections: Collection[str],
         render: Callable[[str], Any],
+        docs_key: bytes,
         errors: list[CatalogError],
     ) -> None:
         """`content` is called only if an entry is needed: what is made from this file may all be cached."""
         self.file, self.yaml, self.sections = file, yaml, sections
         self._content, self._render, self._errors = content, render, errors
-        self.key = (file.shown, file.path, yaml.key)
+        self.key = (file.shown, file.path, yaml.key, docs_key)
 
     def entries(self, section: str, record: type[E]) -> list[Located[E]]:
         return self._entries(section, record) if section in self.sections else []
