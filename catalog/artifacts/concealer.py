@@ -161,6 +161,7 @@ def own_text(manifest: Manifest, *more_fields: str) -> str:
 
 
 def _field_names(record: type[Record]) -> Iterator[str]:
+    """With those of its subclasses. This module imports the records of every artifact that is searched."""
     yield from record.__struct_fields__
     for kind in record.__subclasses__():
         yield from _field_names(kind)

@@ -107,9 +107,8 @@ class Package:
     written: dict[str, Any]
     rendered: dict[str, Any]
     settings: Settings
-    _listings: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # a folder is searched for several kinds of file
+    # By folder, since each is searched for several kinds of file.
+    _listings: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def name(self) -> str:

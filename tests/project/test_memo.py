@@ -350,6 +350,7 @@ def test_no_secret_is_stored(project, monkeypatch):
         ('\'{{ doc( "shop", "d" ) }}\'', True),
         ("\"{{ doc(var('block', 'd')) }}\"", False),
         ("\"{{ doc('' ~ 'd') }}\"", False),
+        ("\"{{ do\\\n      c('d') }}\"", False),
         ("\"{% set read = doc %}{{ read('d') }}\"", False),
         ("'{{ doc(\"\\x64\") }}'", False),
     ],

@@ -42,9 +42,8 @@ class Leftovers:
             if not pool.has_workers or _size(caches) < _LEAST_SHARED_BYTES:
                 yield
                 return
-            previous = previous_store_path(
-                self._options.target_path.resolve()
-            )  # the store will take its place
+            # Not the previous store: the present one is about to take its place.
+            previous = previous_store_path(self._options.target_path.resolve())
             kept = [path for path in caches if path != previous]
             wait = pool.start(partial(_stamps_without, list(self._as_bytes)), kept)
             yield

@@ -3,9 +3,6 @@
 from catalog.engine.context import RunContext
 from catalog.engine.materializations.steps import between_hooks, finish, replace
 from catalog.engine.seeds.files import read_seed_of
-from catalog.engine.seeds.refusals import located
-from catalog.engine.seeds.settings import settings_of
-from catalog.errors import WarehouseError
 from catalog.templating.builtins.seeds import SEED
 from catalog.warehouses.core.relation import Relation
 
@@ -21,11 +18,8 @@ def seed(context: RunContext) -> list[Relation]:
 
     def create(relation: Relation) -> None:
         context.values["this"] = relation  # which is where the macros load it
-        context.call("create_csv_table", context.model, table)
-        try:
-            context.call("load_csv_rows", context.model, table)
-        except WarehouseError as error:
-            raise located(error, contents, settings_of(context.node).column_types) from None
+        for step in _STEPS:
+            context.call(step, context.model, table)
         del context.values["this"]
 
     with between_hooks(context):

@@ -15,6 +15,7 @@ from catalog.templating.blocks import Block, find_blocks
 from catalog.templating.macros import BUILT_IN_PACKAGE
 from catalog.templating.renderer import MISSING, render
 
+_MAY_HIDE_A_WORD = re.compile(r"\\[xuU\r\n]")  # YAML's escapes for a letter, or for no line break
 _QUOTE = r"""(?:\\"|''|['"])"""  # YAML may have escaped or doubled it
 # The word `doc`, with its block's name if that is written out.
 _DOC = re.compile(rf"doc\b(?:\(\s*(?:{_QUOTE}\w+{_QUOTE},\s*)?{_QUOTE}([\w-]+){_QUOTE}\s*\))?")
@@ -80,7 +81,7 @@ class DocsKeys:
     def key_for(self, yaml: str) -> bytes:
         """A hash of the blocks that the text may read: all of them, unless each `doc` in it is a plain call."""
         names = _DOC.findall(yaml) if self._by_name else []
-        if not all(names):
+        if not all(names) or _MAY_HIDE_A_WORD.search(yaml):
             return self._of_all
         return content_key([self._by_name.get(name) for name in dict.fromkeys(names)])
 

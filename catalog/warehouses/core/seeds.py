@@ -43,6 +43,10 @@ class Seed:
     def __len__(self) -> int:
         return len(self.columns[0].values)
 
+    def line_of(self, row: int) -> int | None:
+        """Rows count from 1, as in a warehouse's errors."""
+        return self.lines[row - 1] if 0 < row <= len(self.lines) else None
+
     def literals(self, text: Callable[[str], str], most_bytes: int) -> Iterator[str]:
         """Its rows as they follow VALUES, in as few pieces as the size allows."""
         piece: list[str] = []

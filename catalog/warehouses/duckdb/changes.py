@@ -15,7 +15,8 @@ from catalog.warehouses.core.statements import Config
 from catalog.warehouses.core.tables import Tables
 from catalog.warehouses.duckdb.profile import literal
 
-_CONVERSION = re.compile("^Error when converting column .*", re.MULTILINE)
+# The rest of this error is about the file that we wrote, and how to have DuckDB read it otherwise.
+_REFUSED_ROW = re.compile(r"(?s)CSV Error on Line: (\d+)\n.*?\n(Error when converting column .*?)\n+Column ")
 
 
 class DuckDBDdl(Ddl):
@@ -35,8 +36,8 @@ class DuckDBTables(Tables):
             try:
                 self.session.query(copy)
             except WarehouseError as error:
-                if cause := _CONVERSION.search(error.message):  # the rest is about our file, not the user's
-                    error.message = cause[0]
+                if refused := _REFUSED_ROW.search(error.message):
+                    error.message, error.line = refused[2], seed.line_of(int(refused[1]))
                 raise
 
     def load_frame(self, relation: Relation, frame: Any, config: Config, *, temporary: bool) -> None:
