@@ -1,7 +1,7 @@
 """The results of rendering, kept between commands with the record of what each one read.
 
-A result's key has its own files and all that every template can see: the macros' names, vars, settings and the target.
-The macros that it called, and the environment variables and flags that it read, are checked when it is used.
+A result's key has its own files and all that every template can see: the macros' names, settings and the target.
+The macros that it called, and the vars, environment variables and flags that it read, are checked when it is used.
 A result that read anything else, such as the clock or the warehouse, or that printed something or touched a secret,
 is never kept.
 """
@@ -10,6 +10,8 @@ import copy
 import functools
 import os
 import time
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeVar
 
 import jinja2
@@ -23,6 +25,7 @@ from catalog.cache import Cache, content_key, private_key
 from catalog.masking.reads import Piece, Reads, current_reads, recording
 from catalog.masking.taint import has_secret, outside_pieces, tainted, text_of, with_leaves
 from catalog.project.workspace import Workspace
+from catalog.templating.inputs import Vars
 from catalog.templating.shared import SharedState
 
 V = TypeVar("V")
@@ -34,6 +37,7 @@ class _Inputs(msgspec.Struct, array_like=True, frozen=True, gc=False):
     """What a result read that its key doesn't cover."""
 
     macros: tuple[str, ...]
+    vars: tuple[str, ...]
     environment: tuple[str, ...]
     flags: bool
 
@@ -58,6 +62,9 @@ class Memo:
         self._cache = Cache(self._folder / "parsed.msgpack", _Entry)
         self._common = _common_key(workspace, shared)
         self._macros = {macro.unique_id: macro for macro in shared.macros.written}
+        self._var_keys = _var_keys(shared.vars)
+        # `adapter.config` has the vars as each package declares them, beside the flags.
+        self._flags_key = private_key(shared.flags, [each.settings.vars for each in workspace.packages])
         self._inputs_key = functools.cache(self._key_of)  # most nodes have the same few
         self._secrets = [each.encode() for each in searchable_secrets(workspace.secrets)]
         self._decoders: dict[object, msgspec.msgpack.Decoder[Any]] = {}
@@ -100,8 +107,9 @@ class Memo:
             return b""
         return private_key(
             [self._macros[id_].digest for id_ in inputs.macros],
+            [self._var_keys.get(name) for name in inputs.vars],
             [os.environ.get(name) for name in inputs.environment],
-            inputs.flags and self._shared.flags,
+            inputs.flags and self._flags_key,
         )
 
     def _decoded(self, encoded: bytes | msgspec.Raw, value_type: type[V]) -> V:
@@ -134,15 +142,16 @@ class Memo:
         entry = _Entry(msgspec.Raw())
         entry.reads = None if reads == _NOTHING else reads
         entry.reads_by_node = {id_: each for id_, each in reads_by_node.items() if each != _NOTHING}
-        macros, environment, flags = set[str](), set[str](), False
+        macros, vars_, environment, flags = set[str](), set[str](), set[str](), False
         for each in filter(None, (entry.reads, *entry.reads_by_node.values())):
             if each.clock or each.warehouse or each.unrepeatable or any(p.secret for p in each.values):
                 return
             macros |= each.macros
+            vars_.update(each.vars)
             environment |= each.environment
             flags |= each.flags
-        if macros or environment or flags:
-            entry.inputs = _Inputs(tuple(sorted(macros)), tuple(sorted(environment)), flags)
+        if macros or vars_ or environment or flags:
+            entry.inputs = _Inputs(_in_order(macros), _in_order(vars_), _in_order(environment), flags)
             entry.inputs_key = self._inputs_key(entry.inputs)
         try:
             try:
@@ -163,6 +172,10 @@ class Memo:
             self.fingerprints[key] = Fingerprint(key + entry.inputs_key, bool(entry.taint))
 
 
+def _in_order(names: set[str]) -> tuple[str, ...]:
+    return tuple(sorted(names))
+
+
 def _is_the_same(decoded: object, value: object, packed: bytes) -> bool:
     """A date comes back as text. A time with a zone, which msgpack marks with 0xff, comes back equal but in UTC."""
     return decoded == value and (b"\xff" not in packed or repr(decoded) == repr(value))
@@ -176,11 +189,24 @@ def _with_taint(original: Any, pieces: list[Piece]) -> Any:
 def _common_key(workspace: Workspace, shared: SharedState) -> bytes:
     flags, packages = workspace.flags, workspace.packages
     names = {name: shared.names[name] for name in ("target", "dbt_metadata_envs", "thread_id")}
-    settings = [names, [package.rendered for package in packages]]
+    settings = [names, [(_without_vars(each.written), _without_vars(each.rendered)) for each in packages]]
     return private_key(
-        content_key([(str(p.folder), p.prefix, p.file.text) for p in packages]),
+        content_key([(str(package.folder), package.prefix) for package in packages]),
         content_key([macro.unique_id for macro in shared.macros.written]),
         (settings, outside_pieces(settings)),
-        (flags.vars, flags.full_refresh, flags.store_failures),  # which built-in macros read
+        (flags.full_refresh, flags.store_failures),  # which built-in macros read
         (jinja2.__version__, yaml.__version__, time.tzname, time.timezone),
     )
+
+
+def _without_vars(project: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in project.items() if key != "vars"}
+
+
+def _var_keys(by_package: Mapping[str, Vars]) -> dict[str, bytes]:
+    """By name, a hash of what each package gets for a var, and of whether the command line gave it."""
+    values = defaultdict(list)
+    for package, vars_ in by_package.items():
+        for name, value in vars_.items():
+            values[str(name)].append((package, name, value, name in vars_.given))
+    return {name: private_key(each) for name, each in values.items()}

@@ -35,15 +35,25 @@ def schema(**model):
 
 def sources(**table):
     column = {"name": "id", "description": "{{ env_var('D', 'none') }}", "data_tests": ["not_null"]}
-    return {"sources": [{"name": "raw", "tables": [{"name": "t", "columns": [column]} | table]}]}
+    return {
+        "sources": [
+            {
+                "name": "raw",
+                "description": "{{ var('about', '') }}",
+                "tables": [{"name": "t", "columns": [column]} | table],
+            }
+        ]
+    }
 
 
 @pytest.fixture
 def shop(project, monkeypatch):
     monkeypatch.setenv("SET", "first")
-    project.configure(vars={"n": 1, "listed": []}, models={"+note": "{{ env_var('NOTE', 'same') }}"})
+    configs = {"+note": "{{ env_var('NOTE', 'same') }}", "+tags": "{{ var('tag', 'none') }}"}
+    project.configure(vars={"n": 1, "listed": []}, models=configs)
     project.package(
-        "pkg", {"macros/p.sql": macro("default__which", "'pkg'"), "models/theirs.sql": "select 1"}
+        "pkg",
+        {"macros/p.sql": macro("default__which", "'pkg'"), "models/theirs.sql": reading("var('theirs', 0)")},
     )
     project.write(
         {
@@ -68,6 +78,7 @@ def shop(project, monkeypatch):
         by_flag=reading("flags.FAIL_FAST"),
         by_context=reading("context['invocation_args_dict'].empty"),
         by_adapter=reading("adapter.config.args.favor_state"),
+        by_declared_vars=reading("ref.config.vars.to_dict().get('unread')"),
         by_built_in=reading("should_full_refresh()"),
         with_a_date=reading("modules.datetime.date(2024, 1, 31)"),
         with_a_zone=reading(
@@ -140,6 +151,14 @@ CHANGES = {
     "added package": {"files": {"dbt_packages/added/dbt_project.yml": "name: added"}},
     "appended var": {"files": {"models/a.sql": "{% do var('listed').append(1) %} select 1"}},
     "project's var": {"settings": {"vars": {"n": 2, "listed": []}}},
+    "var that only the run's config shows": {"settings": {"vars": {"n": 1, "listed": [], "unread": 1}}},
+    "removed var": {"settings": {"vars": {"listed": []}}},
+    "var of another type": {"settings": {"vars": {"n": True, "listed": []}}},
+    "var within a var": {"settings": {"vars": {"n": "{{ var('m', 5) }}", "listed": []}}},
+    "var for one package": {"settings": {"vars": {"n": 1, "listed": [], "pkg": {"theirs": 2}}}},
+    "package's own var": {"files": {"dbt_packages/pkg/dbt_project.yml": "name: pkg\nvars: {theirs: 3}"}},
+    "var in properties": {"flags": {"vars": {"about": "Given"}}},
+    "var in the project's config": {"flags": {"vars": {"tag": "given"}}},
     "project's config": {"settings": {"models": {"+materialized": "table"}}},
     "quoting": {"settings": {"quoting": {"schema": False}}},
     "given var": {"flags": {"vars": {"unset": 3}}},
@@ -276,6 +295,27 @@ def test_an_edited_macro_reaches_only_the_nodes_that_called_it(project, monkeypa
     sql = compiled(project.write({"macros/b.sql": macro("inner", "2")}))[0]
     assert sql == {"a": "select 2", "b": "select 2", "c": "select 1"}
     assert again == ["a", "a", "b"]
+
+
+def test_a_var_reaches_only_the_nodes_that_read_it(project, monkeypatch):
+    def rendered_with(declared, **given):
+        again.clear()
+        project.write({"dbt_project.yml": f"{settings}\nvars: {declared}"})
+        sql = compiled(project, vars=given)[0]
+        return sorted(set(again)), sql["a"], sql["b"]
+
+    settings = (project.folder / "dbt_project.yml").read_text()
+    project.write({"macros/a.sql": macro("rate", "var('rate', 0)")})
+    project.models(a="{{ rate() }}", b="{{ var('day', 'none') if execute }}", c="select 1")
+    again, parse, compile_ = [], nodes._parse, RunContext.compile
+    monkeypatch.setattr(nodes, "_parse", lambda *given: again.append(given[1].name) or parse(*given))
+    monkeypatch.setattr(RunContext, "compile", lambda self: again.append(self.node.name) or compile_(self))
+    assert rendered_with("{rate: 1.1}") == (["a", "b", "c"], "1.1", "none")
+    assert rendered_with("{rate: 1.1, unread: 1}  # a comment") == ([], "1.1", "none")
+    assert rendered_with("{rate: 1.10}") == (["a"], "1.10", "none")
+    assert rendered_with("{rate: 1.10}", day="mon") == (["b"], "1.10", "mon")
+    assert rendered_with("{rate: 1.10, day: '{{ var(\"rate\") }}'}") == (["b"], "1.10", "1.10")
+    assert rendered_with("{rate: 2, day: '{{ var(\"rate\") }}'}") == (["a", "b"], "2", "2")
 
 
 def test_check_and_parse_share_their_cache(project, monkeypatch):
