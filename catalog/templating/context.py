@@ -182,7 +182,14 @@ class Context(ABC):
             parts.append(self.shared.renders.config_of(self.node).get("where", ""))
         return retainted(answer, parts) if parts and isinstance(answer, str) else answer
 
-    def dispatch(self, macro_name: str, macro_namespace: str | None = None) -> Callable[..., Any]:
+    def dispatch(
+        self, macro_name: str, macro_namespace: str | None = None, packages: object = None
+    ) -> Callable[..., Any]:
+        if packages is not None or isinstance(macro_namespace, list):
+            raise CatalogError(
+                f"dispatch of '{macro_name}' gives a list of packages, which dbt no longer takes: "
+                "name one as `macro_namespace`, or upgrade the package that has this macro"
+            )
         return self.bind(self.shared.macros.dispatch(macro_name, macro_namespace, self.node.package_name))
 
     def materialize(self, name: str) -> dict[str, list[Relation]]:

@@ -113,6 +113,12 @@ def test_a_dispatch_with_no_candidate_names_what_it_tried(project):
         project.models(a="{{ adapter.dispatch('nope')() }}").nodes()
 
 
+@pytest.mark.parametrize("packages", ["packages=['pkg']", "['pkg']"])
+def test_a_dispatch_with_a_list_of_packages_says_what_to_write(project, packages):
+    with pytest.raises(CatalogError, match=r"models/a.sql:1: .*'f' gives a list.*`macro_namespace`"):
+        project.models(a=f"{{{{ adapter.dispatch('f', {packages})() }}}}").nodes()
+
+
 def test_a_var_is_rendered_by_its_reader(project):
     project.configure(vars={"parent": "{{ ref('a') }}", "sum": "{{ 1 + 1 }}", "listed": ["{{ 1 }}"]}).models(
         a="1"
