@@ -50,6 +50,7 @@ class Cache(Generic[V]):
         self._path = path
         self._decoder = msgspec.msgpack.Decoder(value_type)
         self._file_size = 0
+        self._must_rewrite = False
         _signing_key()  # here, or two threads could each make a key
         # Reading and hashing release the GIL, so the caller works on until it first needs an entry.
         loader = ThreadPoolExecutor(1)
@@ -82,16 +83,24 @@ class Cache(Generic[V]):
         if self._stored.get(key) != raw or key in self._new:
             self._new[key] = raw
 
+    def discard(self, key: bytes) -> None:
+        """Its bytes leave the file too, at the next `save`."""
+        for entries in (self._stored, self._used, self._new):
+            entries.pop(key, None)
+        self._must_rewrite = True
+
     def save(self, spare_bytes: int = 0) -> None:
         """Keep the entries that were got or put, and of the others the most recently used, up to `spare_bytes`."""
         kept = dict(self._used)
         for key, encoded in self._stored.items() if spare_bytes else ():
             if key not in kept and (spare_bytes := spare_bytes - len(encoded)) >= 0:
                 kept[key] = encoded
-        if not self._path or (not self._new and len(kept) == len(self._stored)):
+        is_changed = self._must_rewrite or self._new or len(kept) != len(self._stored)
+        if not (self._path and is_changed):
             return
+        may_append = self._file_size and not self._must_rewrite
         with suppress(Unwritable):  # a read-only folder only makes the next run slower
-            if self._file_size and self._file_size + _size(self._new) < _size(kept) * _SLACK:
+            if may_append and self._file_size + _size(self._new) < _size(kept) * _SLACK:
                 part = b"".join(_parts(self._new))
                 with writing_to(self._path), self._path.open("ab", buffering=0) as end:
                     self._file_size += end.write(part)
@@ -100,7 +109,7 @@ class Cache(Generic[V]):
                 with replacing(self._path) as file:
                     file.writelines(_parts(kept))
                 self._stored, self._file_size = kept, _size(kept)
-            self._new = {}
+            self._new, self._must_rewrite = {}, False
 
 
 def _size(entries: dict[bytes, msgspec.Raw]) -> int:

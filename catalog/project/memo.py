@@ -23,6 +23,7 @@ from catalog.artifacts.provenance import Keys, with_values
 from catalog.artifacts.renders import untainted
 from catalog.cache import Cache, content_key, private_key
 from catalog.masking.reads import Piece, Reads, current_reads, recording
+from catalog.masking.redaction import secrets_in
 from catalog.masking.taint import has_secret, outside_pieces, tainted, text_of, with_leaves
 from catalog.project.workspace import Workspace
 from catalog.templating.inputs import Vars
@@ -39,7 +40,7 @@ class _Inputs(msgspec.Struct, array_like=True, frozen=True, gc=False):
     macros: tuple[str, ...]
     vars: tuple[str, ...]
     environment: tuple[str, ...]
-    flags: bool
+    flags: bool  # or `adapter.config`, which has them and every declared var
 
 
 class _Entry(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
@@ -63,8 +64,7 @@ class Memo:
         self._common = _common_key(workspace, shared)
         self._macros = {macro.unique_id: macro for macro in shared.macros.written}
         self._var_keys = _var_keys(shared.vars)
-        # `adapter.config` has the vars as each package declares them, beside the flags.
-        self._flags_key = private_key(shared.flags, [each.settings.vars for each in workspace.packages])
+        self._run_config_key = private_key(shared.flags, [each.settings.vars for each in workspace.packages])
         self._inputs_key = functools.cache(self._key_of)  # most nodes have the same few
         self._secrets = [each.encode() for each in searchable_secrets(workspace.secrets)]
         self._decoders: dict[object, msgspec.msgpack.Decoder[Any]] = {}
@@ -89,7 +89,10 @@ class Memo:
     def recall(self, key: bytes, value_type: type[V]) -> V | None:
         """The result, if it still holds. What it read is added to this command's records."""
         entry = self._cache.get(key) if self._is_sound() else None
-        if entry is None or entry.inputs_key != self._inputs_key(entry.inputs):
+        if entry is None:
+            return None
+        if entry.inputs_key != self._inputs_key(entry.inputs):
+            self._cache.discard(key)  # a value that it holds may have become a secret
             return None
         self.fingerprints[key] = Fingerprint(key + entry.inputs_key, bool(entry.taint))
         return self._restored(entry, value_type)
@@ -109,7 +112,7 @@ class Memo:
             [self._macros[id_].digest for id_ in inputs.macros],
             [self._var_keys.get(name) for name in inputs.vars],
             [os.environ.get(name) for name in inputs.environment],
-            inputs.flags and self._flags_key,
+            inputs.flags and self._run_config_key,
         )
 
     def _decoded(self, encoded: bytes | msgspec.Raw, value_type: type[V]) -> V:
@@ -195,6 +198,7 @@ def _common_key(workspace: Workspace, shared: SharedState) -> bytes:
         content_key([macro.unique_id for macro in shared.macros.written]),
         (settings, outside_pieces(settings)),
         (flags.full_refresh, flags.store_failures),  # which built-in macros read
+        list(secrets_in([flags.vars])),  # which a result that was kept earlier may spell
         (jinja2.__version__, yaml.__version__, time.tzname, time.timezone),
     )
 
@@ -204,7 +208,10 @@ def _without_vars(project: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _var_keys(by_package: Mapping[str, Vars]) -> dict[str, bytes]:
-    """By name, a hash of what each package gets for a var, and of whether the command line gave it."""
+    """By name, a hash of what each package gets for a var, and of whether the command line gave it.
+
+    A name may be a number, which `Reads` has as text.
+    """
     values = defaultdict(list)
     for package, vars_ in by_package.items():
         for name, value in vars_.items():

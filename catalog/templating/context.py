@@ -185,7 +185,7 @@ class Context(ABC):
     def dispatch(
         self, macro_name: str, macro_namespace: str | None = None, packages: object = None
     ) -> Callable[..., Any]:
-        if packages is not None or isinstance(macro_namespace, list):
+        if packages is not None or isinstance(macro_namespace, list | tuple):
             raise CatalogError(
                 f"dispatch of '{macro_name}' gives a list of packages, which dbt no longer takes: "
                 "name one as `macro_namespace`, or upgrade the package that has this macro"

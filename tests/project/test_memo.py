@@ -381,6 +381,32 @@ def test_no_secret_is_stored(project, monkeypatch):
     assert [secret for secret in (b"q7z-salt", b"w8y-key", b"k9x-known") if secret in stored] == []
 
 
+@pytest.mark.parametrize("given", [{}, {"api_key": "r0tated-key"}])
+def test_a_credential_that_leaves_the_project_leaves_the_cache(project, monkeypatch, given):
+    project.models(a=reading("var('api_key')"), **{f"m{n}": "select 1" for n in range(40)})
+    project.configure(vars={"api_key": "q7z-written"}).api.parse()
+    assert b"q7z-written" in (project.folder / "target/cache/parsed.msgpack").read_bytes()
+    monkeypatch.setenv("API_KEY", "q7z-written")
+    project.configure(vars={"api_key": "{{ env_var('API_KEY') }}"}).api.parse(vars=given)
+    assert b"q7z-written" not in (project.folder / "target/cache/parsed.msgpack").read_bytes()
+
+
+def test_a_vars_value_leaves_the_cache_once_it_is_given_as_a_secret(project):
+    project.models(a=reading("var('region')")).api.parse(vars={"region": "q7z-given"})
+    project.api.parse(vars={"region": "q7z-given", "api_key": "q7z-given"})
+    assert b"q7z-given" not in (project.folder / "target/cache/parsed.msgpack").read_bytes()
+
+
+@pytest.mark.parametrize("store", ["context", "builtins.context", "graph", "model"])
+def test_what_a_naming_macro_keeps_for_later_nodes_is_read_again(project, monkeypatch, store):
+    keep = f"{{% if not {store}.get('kept') %}}{{% do {store}.update(kept=var('v') ~ env_var('E')) %}}{{% endif %}}"
+    name = f"{{% macro generate_schema_name(name, node) %}}{keep}{{{{ {store}['kept'] }}}}{{% endmacro %}}"
+    project.write({"macros/n.sql": name}).models(a="select 1", b="select 1")
+    for var, variable in ("ax", "bx", "by"):
+        monkeypatch.setenv("E", variable)
+        assert {node.schema for node in project.nodes(vars={"v": var}).values()} == {var + variable}
+
+
 @pytest.mark.parametrize(
     ("description", "is_plain"),
     [

@@ -113,7 +113,7 @@ def test_a_dispatch_with_no_candidate_names_what_it_tried(project):
         project.models(a="{{ adapter.dispatch('nope')() }}").nodes()
 
 
-@pytest.mark.parametrize("packages", ["packages=['pkg']", "['pkg']"])
+@pytest.mark.parametrize("packages", ["packages=['pkg']", "['pkg']", "('pkg', 'shop')"])
 def test_a_dispatch_with_a_list_of_packages_says_what_to_write(project, packages):
     with pytest.raises(CatalogError, match=r"models/a.sql:1: .*'f' gives a list.*`macro_namespace`"):
         project.models(a=f"{{{{ adapter.dispatch('f', {packages})() }}}}").nodes()

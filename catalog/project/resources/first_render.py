@@ -9,6 +9,7 @@ import jinja2
 from catalog import limits
 from catalog.artifacts.nodes import Node, Ref
 from catalog.errors import CatalogError
+from catalog.masking.reads import current_reads
 from catalog.masking.taint import apply, plain
 from catalog.templating.context import Context, Rendering
 from catalog.templating.objects import node_object
@@ -17,6 +18,7 @@ from catalog.templating.renderer import MISSING
 from catalog.templating.shared import SharedState
 
 _PLACES = ("database", "schema", "alias", "target_database", "target_schema")
+_STORES = ("context", "builtins", "graph", "model", "store_result", "store_raw_result")
 
 
 @takes_taint
@@ -124,6 +126,9 @@ class Namer:
         node.alias = _trimmed(alias(config["alias"], seen)) or ""
         node.database = config["target_database"] or node.database
         node.schema = config["target_schema"] or node.schema
+        # Through these, a macro may have left a value for later nodes, or read one that an earlier node left.
+        if not self._context.values.keys().isdisjoint(_STORES):
+            current_reads().unrepeatable = True
 
 
 def _trimmed(name: object) -> str | None:
