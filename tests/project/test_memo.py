@@ -286,12 +286,18 @@ def test_only_what_an_edit_reaches_is_compiled_again(project, monkeypatch):
     assert again == ["a", "b"]
 
 
-def test_an_edited_macro_reaches_only_the_nodes_that_called_it(project, monkeypatch):
-    project.write({"macros/a.sql": macro("outer", "inner()"), "macros/b.sql": macro("inner", "1")})
-    compiled(project.models(a="select {{ outer() }}", b="select {{ outer() if execute }}", c="select 1"))
+def renders_from_now(monkeypatch):
+    """A list that gets the name of each node that is parsed or compiled."""
     again, parse, compile_ = [], nodes._parse, RunContext.compile
     monkeypatch.setattr(nodes, "_parse", lambda *given: again.append(given[1].name) or parse(*given))
     monkeypatch.setattr(RunContext, "compile", lambda self: again.append(self.node.name) or compile_(self))
+    return again
+
+
+def test_an_edited_macro_reaches_only_the_nodes_that_called_it(project, monkeypatch):
+    project.write({"macros/a.sql": macro("outer", "inner()"), "macros/b.sql": macro("inner", "1")})
+    compiled(project.models(a="select {{ outer() }}", b="select {{ outer() if execute }}", c="select 1"))
+    again = renders_from_now(monkeypatch)
     sql = compiled(project.write({"macros/b.sql": macro("inner", "2")}))[0]
     assert sql == {"a": "select 2", "b": "select 2", "c": "select 1"}
     assert again == ["a", "a", "b"]
@@ -307,15 +313,22 @@ def test_a_var_reaches_only_the_nodes_that_read_it(project, monkeypatch):
     settings = (project.folder / "dbt_project.yml").read_text()
     project.write({"macros/a.sql": macro("rate", "var('rate', 0)")})
     project.models(a="{{ rate() }}", b="{{ var('day', 'none') if execute }}", c="select 1")
-    again, parse, compile_ = [], nodes._parse, RunContext.compile
-    monkeypatch.setattr(nodes, "_parse", lambda *given: again.append(given[1].name) or parse(*given))
-    monkeypatch.setattr(RunContext, "compile", lambda self: again.append(self.node.name) or compile_(self))
+    again = renders_from_now(monkeypatch)
     assert rendered_with("{rate: 1.1}") == (["a", "b", "c"], "1.1", "none")
     assert rendered_with("{rate: 1.1, unread: 1}  # a comment") == ([], "1.1", "none")
     assert rendered_with("{rate: 1.10}") == (["a"], "1.10", "none")
     assert rendered_with("{rate: 1.10}", day="mon") == (["b"], "1.10", "mon")
     assert rendered_with("{rate: 1.10, day: '{{ var(\"rate\") }}'}") == (["b"], "1.10", "1.10")
     assert rendered_with("{rate: 2, day: '{{ var(\"rate\") }}'}") == (["a", "b"], "2", "2")
+
+
+@pytest.mark.parametrize("name", ["tag", "api_key"])
+def test_a_var_in_the_projects_configs_or_a_given_secret_reaches_every_node(project, monkeypatch, name):
+    project.configure(models={"+tags": "{{ var('tag', 'none') }}"}).models(a="select 1", b="select 1")
+    project.api.parse(vars={name: "q7z-first"})
+    again = renders_from_now(monkeypatch)
+    project.api.parse(vars={name: "q7z-second"})
+    assert again == ["a", "b"]
 
 
 def test_check_and_parse_share_their_cache(project, monkeypatch):
